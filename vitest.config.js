@@ -1,0 +1,18 @@
+import { defineConfig } from 'vitest/config';
+
+const project = (name, include, exclude = []) => ({ extends: true, test: { name, include, exclude } });
+
+export default defineConfig({
+  test: {
+    // Worker threads inherit this flag, which lets them load the TypeScript source.
+    execArgv: ['--import', new URL('scripts/load-typescript.js', import.meta.url).href],
+    setupFiles: ['test/support/setup.ts'],
+    testTimeout: 120_000,
+    hookTimeout: 300_000,
+    projects: [
+      project('unit', ['test/**/*.test.ts'], ['**/*.corpus.test.ts', '**/*.peers.test.ts']),
+      project('corpus', ['test/**/*.corpus.test.ts']),
+      project('peers', ['test/**/*.peers.test.ts']),
+    ],
+  },
+});
