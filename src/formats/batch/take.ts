@@ -1,0 +1,207 @@
+// Picking rows out of a column.
+
+import { checkLimit } from '../limits.ts';
+import type { Arena } from './arena.ts';
+import { bitmapBytes, copyBits, filledBitmap, isValid, type Validity } from './bitmap.ts';
+import {
+  allocateValues,
+  asBytes,
+  asWords,
+  type BytesColumn,
+  bytesColumn,
+  byteWidth,
+  type Column,
+  type DictionaryColumn,
+  dictionaryColumn,
+  type FixedColumn,
+  type FixedValues,
+  fixedColumn,
+  isWide,
+  listColumn,
+  structColumn,
+  unionColumn,
+} from './column.ts';
+
+/** From this length on, a call to `set` is quicker than a loop. */
+const LONG_COPY_BYTES = 128;
+
+function takeValidity(validity: Validity, rows: Int32Array, arena: Arena): Validity {
+  if (validity === null) return null;
+  const taken = filledBitmap(rows.length, false, arena);
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i];
+    taken[i >>> 3] |= ((validity[row >>> 3] >>> (row & 7)) & 1) << (i & 7);
+  }
+  return taken;
+}
+
+function takeNarrow(source: Uint8Array | Int16Array, rows: Int32Array, target: Uint8Array | Int16Array): void {
+  for (let i = 0; i < rows.length; i++) target[i] = source[rows[i]];
+}
+
+function takeWords(source: Int32Array, rows: Int32Array, target: Int32Array): Int32Array {
+  for (let i = 0; i < rows.length; i++) target[i] = source[rows[i]];
+  return target;
+}
+
+function takeWordPairs(source: Int32Array, rows: Int32Array, target: Int32Array): void {
+  for (let i = 0; i < rows.length; i++) {
+    const from = rows[i] << 1;
+    target[i << 1] = source[from];
+    target[(i << 1) | 1] = source[from | 1];
+  }
+}
+
+function takeWordQuads(source: Int32Array, rows: Int32Array, target: Int32Array): void {
+  for (let i = 0; i < rows.length; i++) {
+    for (let word = 0; word < 4; word++) target[(i << 2) | word] = source[(rows[i] << 2) | word];
+  }
+}
+
+function takeValues({ type, values }: FixedColumn, rows: Int32Array, arena: Arena): FixedValues {
+  const taken = allocateValues(type, rows.length, arena);
+  const width = byteWidth(type);
+  if (width === 1) takeNarrow(asBytes(values), rows, asBytes(taken));
+  else if (width === 2) takeNarrow(values as Int16Array, rows, taken as Int16Array);
+  else if (width === 4) takeWords(asWords(values), rows, asWords(taken));
+  else if (width === 8) takeWordPairs(asWords(values), rows, asWords(taken));
+  else takeWordQuads(asWords(values), rows, asWords(taken));
+  return taken;
+}
+
+/** Offsets for the chosen rows. Those that are null in `validity`, which has a bit for each, come out empty. */
+function takeOffsets(offsets: Int32Array, rows: Int32Array, validity: Validity, arena: Arena): Int32Array {
+  const taken = arena.int32(rows.length + 1);
+  let end = 0;
+  taken[0] = 0;
+  for (let i = 0; i < rows.length; i++) {
+    if (isValid(validity, i)) end += offsets[rows[i] + 1] - offsets[rows[i]];
+    taken[i + 1] = end;
+  }
+  checkLimit('columnBytes', end);
+  return taken;
+}
+
+function takeData(
+  { offsets, data }: BytesColumn,
+  rows: Int32Array,
+  takenOffsets: Int32Array,
+  arena: Arena,
+): Uint8Array {
+  const byteLength = takenOffsets[rows.length];
+  // Short values move eight bytes at a time, which may overshoot.
+  const taken = arena.bytes(byteLength + 8);
+  const source = new DataView(data.buffer, data.byteOffset, data.length);
+  const target = new DataView(taken.buffer, taken.byteOffset, taken.length);
+  const lastWholeStep = data.length - 8;
+  for (let i = 0; i < rows.length; i++) {
+    let from = offsets[rows[i]];
+    let to = takenOffsets[i];
+    const end = from + takenOffsets[i + 1] - to;
+    if (end - from >= LONG_COPY_BYTES) {
+      taken.set(data.subarray(from, end), to);
+    } else if (end > lastWholeStep) {
+      while (from < end) taken[to++] = data[from++];
+    } else {
+      for (; from < end; from += 8, to += 8) {
+        target.setInt32(to, source.getInt32(from, true), true);
+        target.setInt32(to + 4, source.getInt32(from + 4, true), true);
+      }
+    }
+  }
+  return taken.subarray(0, byteLength);
+}
+
+function itemRows(offsets: Int32Array, rows: Int32Array, count: number, arena: Arena): Int32Array {
+  const items = arena.int32(count);
+  let next = 0;
+  for (const row of rows) {
+    for (let item = offsets[row]; item < offsets[row + 1]; item++) items[next++] = item;
+  }
+  return items;
+}
+
+/** The given rows of a column, in that order, copied into `arena`. A dictionary is shared, not copied. */
+export function takeColumn(column: Column, rows: Int32Array, arena: Arena): Column {
+  const { type } = column;
+  const validity = takeValidity(column.validity, rows, arena);
+  const takeChild = (child: Column): Column => takeColumn(child, rows, arena);
+  switch (column.layout) {
+    case 'fixed':
+      return fixedColumn(type, takeValues(column, rows, arena), validity);
+    case 'bytes': {
+      const offsets = takeOffsets(column.offsets, rows, null, arena);
+      return bytesColumn(type, offsets, takeData(column, rows, offsets, arena), validity);
+    }
+    case 'dictionary':
+      return dictionaryColumn(
+        type,
+        takeWords(column.codes, rows, arena.int32(rows.length)),
+        column.dictionary,
+        validity,
+      );
+    case 'list': {
+      const offsets = takeOffsets(column.offsets, rows, null, arena);
+      const items = takeColumn(column.items, itemRows(column.offsets, rows, offsets[rows.length], arena), arena);
+      return listColumn(type, offsets, items, validity);
+    }
+    case 'struct':
+      return structColumn(type, rows.length, column.children.map(takeChild), validity);
+    case 'union': {
+      const tags = arena.bytes(rows.length);
+      takeNarrow(column.tags, rows, tags);
+      return unionColumn(type, tags, column.children.map(takeChild), validity);
+    }
+  }
+}
+
+/** Text or binary in the plain layout. A column that already has it is returned as it is. */
+export function plainBytes(column: BytesColumn | DictionaryColumn, arena: Arena): BytesColumn {
+  if (column.layout === 'bytes') return column;
+  const { type, codes, dictionary, validity } = column;
+  const offsets = takeOffsets(dictionary.offsets, codes, validity, arena);
+  return bytesColumn(type, offsets, takeData(dictionary, codes, offsets, arena), validity);
+}
+
+function sliceValidity(validity: Validity, start: number, end: number, arena: Arena): Validity {
+  if (validity === null) return null;
+  const sliced = arena.bytes(bitmapBytes(end - start));
+  copyBits(validity, start, sliced, 0, end - start);
+  return sliced;
+}
+
+function sliceOffsets(offsets: Int32Array, start: number, end: number, arena: Arena): Int32Array {
+  const first = offsets[start];
+  if (first === 0) return offsets.subarray(start, end + 1);
+  const sliced = arena.int32(end - start + 1);
+  for (let i = 0; i < sliced.length; i++) sliced[i] = offsets[start + i] - first;
+  return sliced;
+}
+
+/** Rows `start` up to `end`. The values stay where they are; only bitmaps and offsets go into `arena`. */
+export function sliceColumn(column: Column, start: number, end: number, arena: Arena): Column {
+  if (start === 0 && end === column.length) return column;
+  const { type } = column;
+  const validity = sliceValidity(column.validity, start, end, arena);
+  const sliceChild = (child: Column): Column => sliceColumn(child, start, end, arena);
+  switch (column.layout) {
+    case 'fixed': {
+      const words = isWide(type) ? 2 : 1;
+      return fixedColumn(type, column.values.subarray(start * words, end * words), validity);
+    }
+    case 'bytes': {
+      const data = column.data.subarray(column.offsets[start], column.offsets[end]);
+      return bytesColumn(type, sliceOffsets(column.offsets, start, end, arena), data, validity);
+    }
+    case 'dictionary':
+      return dictionaryColumn(type, column.codes.subarray(start, end), column.dictionary, validity);
+    case 'list': {
+      const items = sliceColumn(column.items, column.offsets[start], column.offsets[end], arena);
+      return listColumn(type, sliceOffsets(column.offsets, start, end, arena), items, validity);
+    }
+    case 'struct':
+      return structColumn(type, end - start, column.children.map(sliceChild), validity);
+    case 'union':
+      return unionColumn(type, column.tags.subarray(start, end), column.children.map(sliceChild), validity);
+  }
+}

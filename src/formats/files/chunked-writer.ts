@@ -1,0 +1,114 @@
+import { Batch } from '../batch/batch.ts';
+import { type Job, runHere } from '../workers/job.ts';
+import { runInPool, threadCount, worthThreads } from '../workers/pool.ts';
+import type { FormatWriter } from './format.ts';
+
+/** Small batches are joined once there are this many, so that overhead follows the rows and not the calls. */
+const MOST_SMALL_BATCHES = 64;
+const SMALL_BATCH_ROWS = 1024;
+
+/** How a format turns runs of rows (stripes, row groups, blocks) into bytes. */
+export interface ChunkEncoding<Encoded> {
+  /** The memory that the rows of one chunk may take. */
+  readonly chunkBytes: number;
+  readonly chunkRows?: number;
+  readonly threads?: number;
+  /** The job that encodes one chunk. It owns the batches, and releases them. */
+  encode(batches: Batch[], bytes: number): Job<Encoded>;
+  /** Writes a chunk to the file. Called for one at a time, in order. */
+  append(encoded: Encoded): Promise<void>;
+  /** Writes what follows the last chunk. */
+  finish(): Promise<void>;
+}
+
+/** The writer of any format whose chunks can be encoded apart: it gathers rows and encodes chunks side by side. */
+export class ChunkedWriter<Encoded> implements FormatWriter {
+  readonly #encoding: ChunkEncoding<Encoded>;
+  readonly #running: { readonly encoded: Promise<Encoded>; readonly bytes: number }[] = [];
+  #batches: Batch[] = [];
+  #smallBatches: Batch[] = [];
+  #bytes = 0;
+  #rows = 0;
+  #bytesSoFar = 0;
+
+  constructor(encoding: ChunkEncoding<Encoded>) {
+    this.#encoding = encoding;
+  }
+
+  get bufferedBytes(): number {
+    return this.#running.reduce((sum, chunk) => sum + chunk.bytes, this.#bytes);
+  }
+
+  async write(batch: Batch): Promise<void> {
+    const { chunkBytes, chunkRows = 2 ** 30 } = this.#encoding;
+    const rowBytes = Math.max(1, batch.byteLength / batch.numRows);
+    for (let start = 0; start < batch.numRows; ) {
+      const room = Math.min(Math.ceil((chunkBytes - this.#bytes) / rowBytes), chunkRows - this.#rows);
+      const piece = batch.slice(start, start + room);
+      this.#hold(piece.copy());
+      start += piece.numRows;
+      piece.release();
+      if (this.#bytes >= chunkBytes || this.#rows >= chunkRows) await this.#startChunk(false);
+    }
+  }
+
+  async flush(): Promise<void> {
+    if (this.#rows > 0) await this.#startChunk(true);
+    while (this.#running.length > 0) await this.#appendOldest();
+  }
+
+  async finish(): Promise<void> {
+    await this.flush();
+    await this.#encoding.finish();
+  }
+
+  async abort(): Promise<void> {
+    for (const batch of this.#takeHeld()) batch.release();
+    await Promise.allSettled(this.#running.splice(0).map((chunk) => chunk.encoded));
+  }
+
+  #hold(batch: Batch): void {
+    this.#bytes += batch.byteLength;
+    this.#rows += batch.numRows;
+    const isSmall = batch.numRows < SMALL_BATCH_ROWS;
+    if (!isSmall || this.#smallBatches.length === MOST_SMALL_BATCHES) this.#joinSmallBatches();
+    (isSmall ? this.#smallBatches : this.#batches).push(batch);
+  }
+
+  #joinSmallBatches(): void {
+    const small = this.#smallBatches.splice(0);
+    if (small.length < 2) {
+      this.#batches.push(...small);
+      return;
+    }
+    this.#batches.push(Batch.concat(small));
+    for (const batch of small) batch.release();
+  }
+
+  #takeHeld(): Batch[] {
+    this.#joinSmallBatches();
+    this.#bytes = 0;
+    this.#rows = 0;
+    return this.#batches.splice(0);
+  }
+
+  async #startChunk(isLast: boolean): Promise<void> {
+    const bytes = this.#bytes;
+    this.#bytesSoFar += bytes;
+    const work = this.#encoding.encode(this.#takeHeld(), bytes);
+    // The caller is about to wait for a last chunk, so this thread may as well do it.
+    const inPool = !isLast && worthThreads(this.#bytesSoFar, this.#encoding);
+    const mostRunning = inPool ? threadCount(this.#encoding) : 0;
+    while (inPool && this.#running.length >= mostRunning) await this.#appendOldest();
+    const encoded = inPool ? runInPool(work, this.#encoding) : runHere(work);
+    // A failure surfaces when the chunk's turn comes.
+    encoded.catch(() => {});
+    this.#running.push({ encoded, bytes });
+    while (this.#running.length > mostRunning) await this.#appendOldest();
+  }
+
+  async #appendOldest(): Promise<void> {
+    const [oldest] = this.#running.splice(0, 1);
+    await this.#encoding.append(await oldest.encoded);
+  }
+}

@@ -1,0 +1,112 @@
+// What a file format implements. Projection onto a table's schema, exact filtering, limits, threads for reading, and
+// naming the file in errors are done for it, in this folder.
+
+import type { Batch } from '../batch/batch.ts';
+import type { Schema } from '../batch/types.ts';
+import type { Expression } from '../expression/expression.ts';
+import type { InputFile, OutputFile } from '../storage/storage.ts';
+import type { ModuleExport } from '../workers/module-export.ts';
+
+/** The most rows in a batch that a format yields. Wide rows make for fewer, so that a batch stays near BATCH_BYTES. */
+export const BATCH_ROWS = 32_768;
+export const BATCH_BYTES = 4 << 20;
+/** The decoded size to aim for in one part, where the format leaves a choice. */
+export const PART_BYTES = 32 << 20;
+
+/** Options for reading or writing, as plain data. Each format extends this with its own. */
+export interface FormatOptions {
+  /** The columns, for a format whose files do not describe themselves. */
+  readonly schema?: Schema;
+  /** Hive's table and SerDe properties, such as `orc.compress` or `field.delim`. A named option wins over them. */
+  readonly properties?: Readonly<Record<string, string>>;
+  /** How records become rows, in a format that holds records. */
+  readonly serde?: ModuleExport;
+  /** The codec's name in lower case, or `none`. On reading it matters only where the file does not say. */
+  readonly compression?: string;
+  /** On reading: a value that does not parse as its type is an error, not NULL. */
+  readonly strict?: boolean;
+}
+
+export interface FormatWriteOptions extends FormatOptions {
+  readonly schema: Schema;
+  readonly threads?: number;
+  /** Keys and values to store in the file, where the format has room for them. */
+  readonly metadata?: Readonly<Record<string, string | Uint8Array>>;
+}
+
+/** What to read, in the file's own names and types. */
+export interface ReadRequest {
+  /** The file's schema, less the columns and nested struct fields that are not wanted. It may have no columns. */
+  readonly schema: Schema;
+  /** Rows that cannot pass may be skipped. It may name columns that are not in `schema`. */
+  readonly filter?: Expression;
+  /** Rows before this position may be skipped, by a format that sets `Batch.firstRow`. */
+  readonly firstRow?: number;
+  /** The caller expects to stop after about this many rows. */
+  readonly expectedRows?: number;
+}
+
+/** A piece of a file that can be read by itself on any thread. Formats add plain data of their own. */
+export interface Part {
+  /** Roughly how many bytes of the file reading it takes. */
+  readonly bytes: number;
+}
+
+export interface ColumnDescription {
+  /** Dotted for a nested field. */
+  readonly name: string;
+  readonly type: string;
+  readonly bytes?: number;
+  readonly encodings?: readonly string[];
+  /** Such as count, nulls, min, max and sum, with values as text. */
+  readonly statistics?: Readonly<Record<string, string | number | boolean>>;
+}
+
+/** What `skep meta` shows. It must survive JSON. */
+export interface FileDescription {
+  /** Facts about the whole file, such as its version, writer and compression. */
+  readonly details: Readonly<Record<string, string | number | boolean>>;
+  readonly columns?: readonly ColumnDescription[];
+  /** Stripes, row groups or blocks. */
+  readonly sections?: readonly {
+    readonly offset: number;
+    readonly bytes: number;
+    readonly numRows: number;
+    readonly columns?: readonly ColumnDescription[];
+  }[];
+}
+
+/** A file whose metadata has been read. */
+export interface FormatReader<P extends Part = Part> {
+  readonly schema: Schema;
+  /** Present if the metadata says. Such a format also sets `firstRow` on its batches. */
+  readonly numRows?: number;
+  /** The keys and values that the writer stored. */
+  readonly metadata?: ReadonlyMap<string, Uint8Array>;
+  /** The parts that may hold wanted rows, in file order. */
+  plan(request: ReadRequest): Promise<P[]>;
+  describe(): Promise<FileDescription>;
+}
+
+/** Callers await each call before the next. */
+export interface FormatWriter {
+  /** The batch has the writer's schema, and stays the caller's: it may be released once this resolves. */
+  write(batch: Batch): Promise<void>;
+  /** The memory held for rows that are not yet in the file. */
+  readonly bufferedBytes: number;
+  /** Moves the held rows to the file, which ends a stripe or row group early. */
+  flush(): Promise<void>;
+  /** Writes the rest of the file. The caller then closes the output. */
+  finish(): Promise<void>;
+  /** Lets go of memory and waits for running work, after a failure or in place of `finish`. It never fails. */
+  abort(): Promise<void>;
+}
+
+/** A file format: the value that a registered module exports. */
+export interface FileFormat<P extends Part = Part, Options extends FormatOptions = FormatOptions> {
+  open(file: InputFile, options: Options): Promise<FormatReader<P>>;
+  /** Yields batches of `request.schema`, each owning its memory. It may run on another thread than `open` did. */
+  readPart(file: InputFile, part: P, request: ReadRequest): AsyncIterable<Batch>;
+  /** Refuses a schema or option that the format cannot store before it writes anything. */
+  createWriter(output: OutputFile, options: Options & FormatWriteOptions): Promise<FormatWriter>;
+}

@@ -1,0 +1,20 @@
+import { SkepError } from './errors.ts';
+
+const MiB = 1 << 20;
+
+/** Well above what real files hold. docs/limits.md states them to users. */
+export const LIMITS = {
+  nestingDepth: { most: 100, what: 'levels of nesting' },
+  columns: { most: 100_000, what: 'columns and nested fields' },
+  footerBytes: { most: 256 * MiB, what: 'bytes of file metadata' },
+  valueBytes: { most: 512 * MiB, what: 'bytes in one value or line' },
+  blockBytes: { most: 1024 * MiB, what: 'bytes in one decompressed page, block or stream' },
+  columnBytes: { most: 1024 * MiB, what: 'bytes in one column of a batch' },
+  scratchBytes: { most: 2047 * MiB, what: 'bytes of working memory on one thread' },
+} as const;
+
+/** Call this on a size that came from outside, before allocating for it. */
+export function checkLimit(limit: keyof typeof LIMITS, amount: number): void {
+  const { most, what } = LIMITS[limit];
+  if (!(amount <= most)) throw new SkepError('LIMIT_EXCEEDED', `${amount} ${what} is past the limit of ${most}`);
+}

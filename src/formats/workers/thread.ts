@@ -1,0 +1,138 @@
+// The caller's side of one worker thread.
+
+import { Worker } from 'node:worker_threads';
+import { recycleSlabs, takeSpareSlabs } from '../batch/arena.ts';
+import { messageOf, SkepError } from '../errors.ts';
+import type { Job } from './job.ts';
+import { Packer, type Parcel, Unpacker } from './parcel.ts';
+import { type Reply, type Request, WORKER_MODULE, weightOf } from './serve.ts';
+
+// Started from a data: URL, because a file cannot be the entry under an inherited --input-type.
+const ENTRY = `import { parentPort } from 'node:worker_threads';
+import { serve } from ${JSON.stringify(WORKER_MODULE)};
+serve(parentPort);`;
+
+/** The `workerData` of the pool's threads. */
+export const POOL_MARK = 'skep pool';
+
+/** A job that was handed to a thread. */
+export class Call {
+  readonly #thread: Thread;
+  readonly id: number;
+  readonly #unpacker = new Unpacker();
+  readonly #items: Parcel[] = [];
+  #outcome: { readonly parcel: Parcel } | { readonly error: SkepError } | undefined;
+  #wake: (() => void) | undefined;
+  /** Called once the thread has finished the job, whether or not its items were consumed. */
+  onFinish: (() => void) | undefined;
+
+  constructor(thread: Thread, id: number) {
+    this.#thread = thread;
+    this.id = id;
+  }
+
+  get finished(): boolean {
+    return this.#outcome !== undefined;
+  }
+
+  receive(reply: Reply): void {
+    if (reply.kind === 'item') {
+      this.#items.push(reply.parcel);
+    } else {
+      this.#outcome =
+        reply.kind === 'failed'
+          ? { error: new SkepError(reply.code, reply.message, { cause: reply.cause }) }
+          : { parcel: reply.parcel };
+      this.onFinish?.();
+    }
+    this.#wake?.();
+  }
+
+  /** A `background` wait does not keep the process alive. */
+  async result(background = false): Promise<unknown> {
+    while (!this.#outcome) await this.#nextReply(background);
+    if ('error' in this.#outcome) throw this.#outcome.error;
+    return new Unpacker().unpack(this.#outcome.parcel.value);
+  }
+
+  async *items(): AsyncGenerator<unknown> {
+    while (this.#items.length > 0 || !this.#outcome) {
+      const parcel = this.#items.shift();
+      if (!parcel) {
+        await this.#nextReply(false);
+        continue;
+      }
+      yield this.#unpacker.unpack(parcel.value);
+      const slabs = takeSpareSlabs(parcel.slabSizes);
+      this.#thread.post({ kind: 'consumed', id: this.id, bytes: weightOf(parcel), slabs }, slabs);
+    }
+    await this.result();
+  }
+
+  /** Ends a stream, and resolves when the thread has let go of its files. */
+  async cancel(): Promise<void> {
+    if (this.finished) return;
+    this.#thread.post({ kind: 'cancel', id: this.id }, []);
+    await this.result().catch(() => {});
+  }
+
+  async #nextReply(background: boolean): Promise<void> {
+    const reply = new Promise<void>((resolve) => {
+      this.#wake = resolve;
+    });
+    await (background ? reply : this.#thread.keepAliveUntil(reply));
+  }
+}
+
+/** It keeps the process alive only while something waits for it, so an abandoned stream cannot. */
+export class Thread {
+  readonly #worker: Worker;
+  readonly #calls = new Map<number, Call>();
+  #nextId = 0;
+  #waiters = 0;
+  alive = true;
+
+  constructor() {
+    this.#worker = new Worker(new URL(`data:text/javascript,${encodeURIComponent(ENTRY)}`), { workerData: POOL_MARK });
+    this.#worker.on('message', (reply: Reply) => this.#receive(reply));
+    this.#worker.on('error', (error) => this.#fail(messageOf(error)));
+    this.#worker.on('exit', (status) => this.#fail(`it ended with status ${status}`));
+    this.#worker.unref();
+  }
+
+  get load(): number {
+    return this.#calls.size;
+  }
+
+  start(kind: 'run' | 'stream', work: Job): Call {
+    const call = new Call(this, this.#nextId++);
+    const { parcel, transfer } = new Packer().pack(work);
+    this.post({ kind, id: call.id, parcel }, transfer);
+    this.#calls.set(call.id, call);
+    return call;
+  }
+
+  post(request: Request, transfer: ArrayBuffer[]): void {
+    this.#worker.postMessage(request, transfer);
+  }
+
+  async keepAliveUntil(reply: Promise<void>): Promise<void> {
+    if (this.#waiters++ === 0) this.#worker.ref();
+    await reply;
+    if (--this.#waiters === 0) this.#worker.unref();
+  }
+
+  #receive(reply: Reply): void {
+    const call = this.#calls.get(reply.id);
+    if (reply.kind !== 'failed') recycleSlabs(reply.slabs);
+    if (reply.kind !== 'item') this.#calls.delete(reply.id);
+    call?.receive(reply);
+  }
+
+  #fail(reason: string): void {
+    this.alive = false;
+    for (const id of this.#calls.keys()) {
+      this.#receive({ kind: 'failed', id, code: 'INTERNAL', message: `a worker thread failed: ${reason}` });
+    }
+  }
+}
