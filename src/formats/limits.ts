@@ -10,6 +10,7 @@ export const LIMITS = {
   valueBytes: { most: 512 * MiB, what: 'bytes in one value or line' },
   blockBytes: { most: 1024 * MiB, what: 'bytes in one decompressed page, block or stream' },
   columnBytes: { most: 1024 * MiB, what: 'bytes in one column of a batch' },
+  downloadBytes: { most: 1024 * MiB, what: 'bytes in one answer from a server' },
   scratchBytes: { most: 2047 * MiB, what: 'bytes of working memory on one thread' },
 } as const;
 

@@ -1,3 +1,5 @@
+import { corrupt } from '../errors.ts';
+
 /** Compresses whole blocks, with no framing of its own beyond what its name says. */
 export interface BlockCodec {
   /** The result may be overwritten by the next call to any codec, so copy it to where it belongs first. */
@@ -11,3 +13,7 @@ export interface BlockCodec {
 
 /** `deflate` has no header, `zlib` has RFC 1950's, and `lz4` is one raw block. */
 export type CodecName = 'snappy' | 'lz4' | 'deflate' | 'zlib' | 'gzip' | 'zstd' | 'brotli' | 'lzo' | 'bzip2';
+
+export function checkInflatedSize(byteLength: number, mostBytes: number): void {
+  if (!(byteLength <= mostBytes)) throw corrupt(`a compressed block holds more than the ${mostBytes} bytes it may`);
+}

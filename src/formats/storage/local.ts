@@ -28,7 +28,15 @@ function at<T>(path: string, work: Promise<T>): Promise<T> {
 
 async function openInput(path: string): Promise<InputFile> {
   const handle = await open(path, 'r');
-  const { size } = await handle.stat();
+  const stats = await handle.stat();
+  const { size } = stats;
+  if (!stats.isFile()) {
+    await handle.close();
+    throw new SkepError(
+      'INVALID_ARGUMENT',
+      `it is ${stats.isDirectory() ? 'a folder' : 'a pipe or device'}, not a file`,
+    );
+  }
   return {
     name: path,
     size,
@@ -77,7 +85,8 @@ async function createOutput(path: string): Promise<OutputFile> {
 async function statEntry(path: string): Promise<Entry | undefined> {
   try {
     const stats = await stat(path);
-    return { name: basename(path), isDirectory: stats.isDirectory(), size: stats.size };
+    const entry = { name: basename(path), isDirectory: stats.isDirectory(), size: stats.size };
+    return stats.isFile() || stats.isDirectory() ? entry : { ...entry, isSpecial: true };
   } catch (cause) {
     const error = fileSystemError(path, cause);
     if (error.code === 'NOT_FOUND') return undefined;

@@ -28,6 +28,8 @@ export interface Entry {
   readonly name: string;
   readonly isDirectory: boolean;
   readonly size: number;
+  /** A device, pipe or socket. */
+  readonly isSpecial?: boolean;
 }
 
 /**

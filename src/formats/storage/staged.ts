@@ -1,0 +1,34 @@
+import { randomUUID } from 'node:crypto';
+import { SkepError } from '../errors.ts';
+import type { OutputFile, Storage } from './storage.ts';
+
+/** Whether there is a file to replace. */
+async function checkTarget(storage: Storage, path: string, overwrite: boolean): Promise<boolean> {
+  const entry = await storage.stat(path);
+  if (!entry) return false;
+  if (entry.isDirectory || entry.isSpecial)
+    throw new SkepError('ALREADY_EXISTS', `${path}: it exists, and is no ordinary file`);
+  if (!overwrite) throw new SkepError('ALREADY_EXISTS', `${path}: it exists; give the overwrite option to replace it`);
+  return true;
+}
+
+/** A file that is written under a hidden name, and takes its own only when it is closed. */
+export async function createStaged(storage: Storage, path: string, overwrite: boolean): Promise<OutputFile> {
+  await checkTarget(storage, path, overwrite);
+  const folder = path.replace(/[^/\\]*$/, '');
+  const stagedPath = `${folder}.skep-${randomUUID()}`;
+  const staged = await storage.create(stagedPath).catch((error: SkepError) => {
+    throw new SkepError(error.code, error.message.replace(stagedPath, path), { cause: error.cause });
+  });
+  return {
+    name: path,
+    write: (chunks) => staged.write(chunks),
+    async close(options) {
+      const replaces = await checkTarget(storage, path, overwrite);
+      // The old contents must not give way to new ones that a power cut could still take.
+      await staged.close({ sync: options?.sync || replaces });
+      await storage.rename(stagedPath, path);
+    },
+    abort: () => staged.abort(),
+  };
+}
