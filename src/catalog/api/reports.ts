@@ -1,0 +1,59 @@
+// What a warehouse tells about its own work.
+
+export type CompactionKind = 'minor' | 'major' | 'rebalance';
+
+/** Hive's words. `refused` means that there was nothing to merge. */
+export type CompactionState = 'initiated' | 'working' | 'ready for cleaning' | 'succeeded' | 'failed' | 'refused';
+
+export interface CompactionInfo {
+  readonly id: number;
+  readonly database: string;
+  readonly table: string;
+  readonly partition: string | undefined;
+  readonly kind: CompactionKind;
+  readonly state: CompactionState;
+  readonly enqueuedAt: Date;
+  readonly startedAt: Date | undefined;
+  readonly endedAt: Date | undefined;
+  readonly transactionId: number | undefined;
+  readonly highestWriteId: number | undefined;
+  readonly bytesRead: number;
+  readonly bytesWritten: number;
+  /** Why it failed or was refused. */
+  readonly reason: string | undefined;
+}
+
+export interface TransactionInfo {
+  readonly id: number;
+  /** An aborted transaction is listed until its files are gone. */
+  readonly state: 'open' | 'aborted';
+  readonly purpose: 'read' | 'write' | 'compaction';
+  readonly startedAt: Date;
+  readonly heartbeatAt: Date;
+  readonly user: string;
+  readonly host: string;
+}
+
+/** Shared locks block nobody: they keep a snapshot's files. An exclusive one covers moving an ordinary table's files. */
+export interface LockInfo {
+  readonly database: string;
+  readonly table: string;
+  readonly kind: 'SHARED_READ' | 'SHARED_WRITE' | 'EXCLUSIVE';
+  readonly writeId: number | undefined;
+  readonly transaction: TransactionInfo;
+}
+
+export interface Problem {
+  /** `ahead` is a directory whose write id the catalog never gave out. */
+  readonly kind: 'missing' | 'damaged' | 'orphaned' | 'ahead';
+  /** `database.table`. */
+  readonly table: string;
+  readonly path: string;
+  readonly message: string;
+}
+
+export interface CheckReport {
+  readonly tablesChecked: number;
+  readonly filesChecked: number;
+  readonly problems: readonly Problem[];
+}

@@ -1,0 +1,5 @@
+export type * from './api/definitions.ts';
+export type * from './api/reports.ts';
+export type * from './api/table.ts';
+export type * from './api/warehouse.ts';
+export type { Clock } from './clock.ts';
