@@ -1,0 +1,70 @@
+// The kernels of assembly/text, where each is described. Numbers that are not counts are addresses.
+
+import { isWide } from '../batch/column.ts';
+import { type DataType, isFloating } from '../batch/types.ts';
+import { heap } from './heap.ts';
+import { kernelModule } from './load.ts';
+
+type SpanArguments = [spans: number, stride: number, count: number];
+type ParseArguments = [...SpanArguments, outcomes: number, flags: number];
+
+interface TextKernels {
+  powerTable(): number;
+  spansOfRanges(data: number, starts: number, ends: number, validity: number, count: number, spans: number): void;
+  measureSpans(...args: SpanArguments): number;
+  setNullMarker(address: number, length: number): void;
+  parseFixed(...args: [...ParseArguments, values: number, kind: number, precision: number, scale: number]): number;
+  parseText(
+    ...args: [...ParseArguments, offsets: number, data: number, mostCharacters: number, escapeByte: number]
+  ): number;
+  formatFixed(
+    kind: number,
+    values: number,
+    validity: number,
+    count: number,
+    scale: number,
+    dropsZeros: boolean,
+    offsets: number,
+    data: number,
+  ): void;
+}
+
+export const textKernels: () => TextKernels = kernelModule('text');
+
+export const OUTCOME = { parsed: 0, null: 1, failed: 2, undecided: 3 } as const;
+export const PARSE_FLAG = { strict: 1, blanksAround: 2, emptyIsNull: 4, shortBooleans: 8, unpadded: 16 } as const;
+
+const KINDS = [
+  'boolean',
+  'tinyint',
+  'smallint',
+  'int',
+  'bigint',
+  'float',
+  'double',
+  'decimal',
+  'wide decimal',
+  'date',
+  'timestamp',
+  'instant',
+];
+const LEAST_POWER = -343;
+const MOST_POWER = 324;
+let hasPowers = false;
+
+function fillPowerTable(): void {
+  const table = textKernels().powerTable() / 8;
+  for (let exponent = LEAST_POWER; exponent <= MOST_POWER; exponent++) {
+    const power = 10n ** BigInt(Math.abs(exponent));
+    const shift = BigInt(127 - Math.floor(exponent * Math.log2(10)));
+    const leadingBits = exponent < 0 ? (1n << shift) / power : power << shift;
+    heap.i64.set([leadingBits, leadingBits >> 64n], table + 2 * (exponent - LEAST_POWER));
+  }
+  hasPowers = true;
+}
+
+/** Readies the kernels for a fixed-width type, and gives their number for it. */
+export function prepareKind(type: DataType): number {
+  if (isFloating(type) && !hasPowers) fillPowerTable();
+  return KINDS.indexOf(type.kind === 'decimal' && isWide(type) ? 'wide decimal' : type.kind);
+}
