@@ -18,6 +18,8 @@ const MODULES = [
   'expression',
   'hash',
   'acid',
+  'encode',
+  'decode',
 ];
 const STATIC_BYTES_PER_MODULE = 128 << 10;
 

@@ -39,8 +39,14 @@ export class ChunkedWriter<Encoded> implements FormatWriter {
     return this.#running.reduce((sum, chunk) => sum + chunk.bytes, this.#bytes);
   }
 
-  async write(batch: Batch): Promise<void> {
+  async write(batch: Batch, { owned = false } = {}): Promise<void> {
     const { chunkBytes, chunkRows = 2 ** 30 } = this.#encoding;
+    const isFull = (): boolean => this.#bytes >= chunkBytes || this.#rows >= chunkRows;
+    if (owned && batch.numRows > 0 && batch.byteLength <= chunkBytes && this.#rows + batch.numRows <= chunkRows) {
+      this.#hold(batch);
+      if (isFull()) await this.#startChunk(false);
+      return;
+    }
     const rowBytes = Math.max(1, batch.byteLength / batch.numRows);
     for (let start = 0; start < batch.numRows; ) {
       const room = Math.min(Math.ceil((chunkBytes - this.#bytes) / rowBytes), chunkRows - this.#rows);
@@ -48,8 +54,9 @@ export class ChunkedWriter<Encoded> implements FormatWriter {
       this.#hold(piece.copy());
       start += piece.numRows;
       piece.release();
-      if (this.#bytes >= chunkBytes || this.#rows >= chunkRows) await this.#startChunk(false);
+      if (isFull()) await this.#startChunk(false);
     }
+    if (owned) batch.release();
   }
 
   async flush(): Promise<void> {

@@ -90,8 +90,11 @@ export interface FormatReader<P extends Part = Part> {
 
 /** Callers await each call before the next. */
 export interface FormatWriter {
-  /** The batch has the writer's schema, and stays the caller's: it may be released once this resolves. */
-  write(batch: Batch): Promise<void>;
+  /**
+   * The batch has the writer's schema, and stays the caller's: it may be released once this resolves. An `owned` one,
+   * whose arrays all lie in its own arena, is the writer's to keep and release, which saves a copy.
+   */
+  write(batch: Batch, options?: { readonly owned?: boolean }): Promise<void>;
   /** The memory held for rows that are not yet in the file. */
   readonly bufferedBytes: number;
   /** Moves the held rows to the file, which ends a stripe or row group early. */

@@ -1,4 +1,4 @@
-// Values on their way between threads. A batch's slabs are moved, not copied.
+// Values on their way between threads. The slabs of a batch, or of any object with an `arena`, are moved, not copied.
 
 import { Arena } from '../batch/arena.ts';
 import { Batch, type BatchOptions } from '../batch/batch.ts';
@@ -44,27 +44,33 @@ function mapMembers(value: unknown, change: (member: unknown) => unknown): unkno
 /** Packs the values of one stream in order. A dictionary is sent only when the batch before did not have it. */
 export class Packer {
   #previousDictionaries = new Map<BytesColumn, DictionaryIndex>();
-  #transfer: ArrayBuffer[] = [];
+  #transfer = new Set<ArrayBufferLike>();
   #slabSizes: number[] = [];
 
   pack(value: unknown): { parcel: Parcel; transfer: ArrayBuffer[] } {
-    this.#transfer = [];
+    this.#transfer = new Set();
     this.#slabSizes = [];
-    return { parcel: { value: this.#packValue(value), slabSizes: this.#slabSizes }, transfer: this.#transfer };
+    const parcel = { value: this.#packValue(value), slabSizes: this.#slabSizes };
+    return { parcel, transfer: [...this.#transfer] as ArrayBuffer[] };
   }
 
   #packValue(value: unknown): unknown {
     if (value instanceof Batch) return this.#packBatch(value);
     if (ArrayBuffer.isView(value)) return this.#packView(value);
+    if (isPlainObject(value) && value.arena instanceof Arena) {
+      const packedSlabs = this.#move(value.arena);
+      return this.#packValue({ ...value, arena: undefined, packedSlabs });
+    }
     return mapMembers(value, (member) => this.#packValue(member));
   }
 
   /** Cloning a view would copy all of the buffer behind it. */
   #packView(view: ArrayBufferView): ArrayBufferView {
     if (view.buffer instanceof SharedArrayBuffer || view.byteLength === view.buffer.byteLength) return view;
+    if (this.#transfer.has(view.buffer)) return view;
     const { buffer } = asBytes(view).slice();
     const type = arrayTypeOf(view);
-    this.#transfer.push(buffer);
+    this.#transfer.add(buffer);
     return new type(buffer, 0, view.byteLength / type.BYTES_PER_ELEMENT);
   }
 
@@ -78,12 +84,16 @@ export class Packer {
     };
     const packedColumns = columns.map((column) => mapArrays(column, owned, packDictionary));
     this.#previousDictionaries = dictionaries;
+    return { packedColumns, schema, slabs: this.#move(arena), numRows, firstRow, unparsed };
+  }
+
+  #move(arena: Arena): ArrayBuffer[] {
     const slabs = arena.surrender();
     for (const slab of slabs) {
-      this.#transfer.push(slab);
+      this.#transfer.add(slab);
       this.#slabSizes.push(slab.byteLength);
     }
-    return { packedColumns, schema, slabs, numRows, firstRow, unparsed };
+    return slabs;
   }
 }
 
@@ -93,6 +103,10 @@ export class Unpacker {
 
   unpack(value: unknown): unknown {
     if (isPlainObject(value) && Array.isArray(value.packedColumns)) return this.#unpackBatch(value as never);
+    if (isPlainObject(value) && Array.isArray(value.packedSlabs)) {
+      const { packedSlabs, ...rest } = value;
+      return this.unpack({ ...rest, arena: new Arena(packedSlabs) });
+    }
     return mapMembers(value, (member) => this.unpack(member));
   }
 
