@@ -1,0 +1,8 @@
+export { addHashes, hashValues } from './bloom';
+export { offsetsToLengths, writePlainBytes } from './byte-arrays';
+export { toBigEndian, toInt32, toInt96, toTicks } from './convert';
+export { writeDeltas } from './delta';
+export { addValues, dictionaryLength, startDictionary } from './dictionary';
+export { writeHybrid, writeRun } from './hybrid';
+export { addItems, addValidity } from './levels';
+export { packBooleans } from './pack';

@@ -1,0 +1,128 @@
+// From a page as stored to its levels and values in the kernels' memory.
+
+import { crc32 } from 'node:zlib';
+import { asBuffer } from '../../batch/column.ts';
+import type { BlockCodec } from '../../compression/codec.ts';
+import { loadCodec } from '../../compression/codecs.ts';
+import { corrupt, SkepError } from '../../errors.ts';
+import { heap } from '../../kernels/heap.ts';
+import type { Scratch } from '../../kernels/scratch.ts';
+import { BLOCK_CODECS } from '../codecs.ts';
+import { allocateExtent, copyToExtent, type Extent } from '../extent.ts';
+import { bitWidth, type Codec, type Encoding } from '../metadata.ts';
+import { advance, takePrefixed } from './encodings.ts';
+import type { Page } from './page-stream.ts';
+import type { Levels } from './schema.ts';
+
+/** The result lasts until the next call to any codec. */
+export type Decompress = (stored: Uint8Array, byteLength: number) => Uint8Array;
+
+export interface DataPage {
+  readonly encoding: Encoding;
+  readonly repetitions: Extent;
+  readonly definitions: Extent;
+  readonly values: Extent;
+}
+
+/** Undefined unless the bytes are frames of Hadoop's: each its size, then blocks that each follow their stored size. */
+function readHadoopFrames(codec: BlockCodec, stored: Buffer, byteLength: number): Uint8Array | undefined {
+  const blocks: Uint8Array[] = [];
+  let inflated = 0;
+  let frameEnd = 0;
+  for (let at = 0; at < stored.length; ) {
+    if (at + 4 > stored.length) return undefined;
+    const size = stored.readUInt32BE(at);
+    at += 4;
+    if (inflated === frameEnd) {
+      frameEnd += size;
+      if (frameEnd > byteLength) return undefined;
+    } else {
+      if (at + size > stored.length) return undefined;
+      const block = Buffer.from(codec.decompress(stored.subarray(at, at + size), frameEnd - inflated));
+      blocks.push(block);
+      inflated += block.length;
+      at += size;
+    }
+  }
+  return inflated === byteLength ? Buffer.concat(blocks) : undefined;
+}
+
+export async function loadDecompress(name: Codec): Promise<Decompress> {
+  if (name === 'UNCOMPRESSED') return (stored) => stored;
+  const blockCodec = BLOCK_CODECS[name];
+  if (!blockCodec) throw new SkepError('UNSUPPORTED', `pages in the codec ${name} cannot be read`);
+  const codec = await loadCodec(blockCodec);
+  if (name !== 'LZ4' && name !== 'LZO') return codec.decompress;
+  return (stored, byteLength) =>
+    readHadoopFrames(codec, asBuffer(stored), byteLength) ?? codec.decompress(stored, byteLength);
+}
+
+function inflate(stored: Uint8Array, byteLength: number, decompress: Decompress): Uint8Array {
+  const bytes = stored.length === 0 ? stored : decompress(stored, byteLength);
+  if (bytes.length !== byteLength)
+    throw corrupt(`a page holds ${bytes.length} bytes, but its header says ${byteLength}`);
+  return bytes;
+}
+
+function verifyChecksum({ header, body }: Page): void {
+  if (header.crc !== undefined && (crc32(body) | 0) !== header.crc) throw corrupt('a page does not match its checksum');
+}
+
+/** The contents of a dictionary page or of a data page of version 1. */
+export function pageContents(page: Page, decompress: Decompress): Uint8Array {
+  verifyChecksum(page);
+  return inflate(page.body, page.header.uncompressedBytes, decompress);
+}
+
+/** The levels of a data page, or undefined for a page of another kind. */
+export function entryCount({ header }: Page): number | undefined {
+  if (header.type !== 'DATA_PAGE' && header.type !== 'DATA_PAGE_V2') return undefined;
+  const count = (header.type === 'DATA_PAGE' ? header.data : header.dataV2)?.numValues;
+  if (count === undefined || count < 0) throw corrupt(`a page has ${count ?? 'no count of'} values`);
+  return count;
+}
+
+/** Rewrites the retired BIT_PACKED encoding, which has the highest bit first, as one packed run of today's. */
+function repackLevels(page: Extent, count: number, width: number, scratch: Scratch): Extent {
+  const bits = count * width;
+  const source = advance(page, Math.ceil(bits / 8));
+  const runHeader = [0xff, 0xff, 0xff, 0xff, 0x0f];
+  const run = allocateExtent(runHeader.length + Math.ceil(bits / 8), scratch);
+  const { u8 } = heap;
+  u8.fill(0, run.at, run.end).set(runHeader, run.at);
+  for (let bit = 0; bit < bits; bit++) {
+    const to = bit + width - 1 - 2 * (bit % width);
+    u8[run.at + runHeader.length + (to >>> 3)] |= ((u8[source + (bit >>> 3)] >>> (7 - (bit & 7))) & 1) << (to & 7);
+  }
+  return run;
+}
+
+function takeLevels(page: Extent, encoding: Encoding, count: number, highestLevel: number, scratch: Scratch): Extent {
+  if (highestLevel === 0) return { at: page.at, end: page.at };
+  if (encoding === 'RLE') return takePrefixed(page);
+  if (encoding === 'BIT_PACKED') return repackLevels(page, count, bitWidth(highestLevel), scratch);
+  throw corrupt(`levels are in the encoding ${encoding}`);
+}
+
+export function openDataPage(page: Page, levels: Levels, decompress: Decompress, scratch: Scratch): DataPage {
+  const { type, data, dataV2, uncompressedBytes } = page.header;
+  if (type === 'DATA_PAGE' && data) {
+    const values = copyToExtent(pageContents(page, decompress), scratch);
+    const repetitions = takeLevels(values, data.repetitionEncoding, data.numValues, levels.listRepetition, scratch);
+    const definitions = takeLevels(values, data.definitionEncoding, data.numValues, levels.definition, scratch);
+    return { encoding: data.encoding, repetitions, definitions, values };
+  }
+  const { encoding, repetitionBytes, definitionBytes, isCompressed = true } = dataV2 as NonNullable<typeof dataV2>;
+  const levelBytes = repetitionBytes + definitionBytes;
+  if (repetitionBytes < 0 || definitionBytes < 0 || levelBytes > page.body.length) {
+    throw corrupt('the levels of a page do not fit in it');
+  }
+  verifyChecksum(page);
+  const stored = page.body.subarray(levelBytes);
+  return {
+    encoding,
+    repetitions: copyToExtent(page.body.subarray(0, repetitionBytes), scratch),
+    definitions: copyToExtent(page.body.subarray(repetitionBytes, levelBytes), scratch),
+    values: copyToExtent(isCompressed ? inflate(stored, uncompressedBytes - levelBytes, decompress) : stored, scratch),
+  };
+}

@@ -1,0 +1,93 @@
+// Choosing between a dictionary and the other encodings, page by page.
+
+import type { Bounds } from '../../encode/bounds.ts';
+import { gatherValidity } from '../../encode/dense.ts';
+import type { Scratch } from '../../kernels/scratch.ts';
+import { type Extent, extentBytes } from '../extent.ts';
+import { BloomFilterBuilder } from './bloom-filter.ts';
+import { BytesWriter } from './bytes-writer.ts';
+import { type EncodedValues, encodeCodes } from './encodings.ts';
+import { FixedWriter } from './fixed-writer.ts';
+import type { LeafPage } from './levels.ts';
+import type { Leaf } from './schema.ts';
+import type { Settings } from './settings.ts';
+import type { PageValues, ValueWriter } from './value-writer.ts';
+
+/** If nearly all of this many rows differ, the chunk has more distinct values than a dictionary holds. */
+const SAMPLE_ROWS = 4096;
+const HOPELESS_SHARE = 0.98;
+
+export interface EncodedPage extends EncodedValues {
+  readonly bounds?: Bounds;
+}
+
+/** A dictionary must pay for itself on the first page that has values, and is then kept until it is full. */
+export class ValueEncoder {
+  readonly #settings: Settings;
+  readonly #writer: ValueWriter;
+  #dictionary: 'untried' | 'in use' | 'full' | 'rejected';
+  readonly bloomFilter: BloomFilterBuilder | undefined;
+
+  /** `scratch` lasts as long as the chunk. */
+  constructor(leaf: Leaf, settings: Settings, scratch: Scratch) {
+    this.#settings = settings;
+    this.#writer = leaf.physical === 'BYTE_ARRAY' ? new BytesWriter(scratch) : new FixedWriter(leaf, scratch);
+    this.#dictionary = settings.dictionary && leaf.physical !== 'BOOLEAN' ? 'untried' : 'rejected';
+    this.bloomFilter = leaf.hasBloomFilter ? new BloomFilterBuilder(leaf.physicalBytes, scratch) : undefined;
+  }
+
+  encode(page: LeafPage, scratch: Scratch): EncodedPage {
+    const { count } = page.validity;
+    if (count === 0)
+      return this.#dictionary === 'in use'
+        ? encodeCodes(scratch.allocate(0), 0, 1, scratch)
+        : { encoding: 'PLAIN', parts: [] };
+    if (this.#dictionary === 'untried' && this.#isHopeless(page, scratch)) this.#dictionary = 'rejected';
+    const values = this.#writer.gather(page.spans, page.validity, scratch);
+    const coded =
+      this.#dictionary === 'untried' || this.#dictionary === 'in use'
+        ? this.#encodeCoded(values, count, scratch)
+        : undefined;
+    if (coded) return coded;
+    this.bloomFilter?.add(values.plain(), count);
+    return { ...this.#encodeDirectly(values), bounds: values.bounds(undefined) };
+  }
+
+  /** The entries as a PLAIN page, if any page refers to them. */
+  finishDictionary(scratch: Scratch): { entries: Extent; count: number } | undefined {
+    if (this.#dictionary !== 'in use' && this.#dictionary !== 'full') return undefined;
+    const dictionary = { entries: this.#writer.plainDictionary(scratch), count: this.#writer.dictionaryLength };
+    this.bloomFilter?.add(dictionary.entries, dictionary.count);
+    return dictionary;
+  }
+
+  #isHopeless({ spans: [span] }: LeafPage, scratch: Scratch): boolean {
+    if (span.end - span.start <= SAMPLE_ROWS) return false;
+    const sample = [{ ...span, end: span.start + SAMPLE_ROWS }];
+    this.#writer.gather(sample, gatherValidity(sample, scratch), scratch).toCodes(scratch.allocate(4 * SAMPLE_ROWS));
+    return this.#writer.dictionaryLength > HOPELESS_SHARE * SAMPLE_ROWS;
+  }
+
+  /** Undefined if this page shows that the dictionary does not pay. */
+  #encodeCoded(values: PageValues, count: number, scratch: Scratch): EncodedPage | undefined {
+    const codes = scratch.allocate(4 * count);
+    values.toCodes(codes);
+    const { dictionaryLength, dictionaryBytes } = this.#writer;
+    const coded = encodeCodes(codes, count, dictionaryLength, scratch);
+    if (
+      this.#dictionary === 'untried' &&
+      dictionaryBytes + extentBytes(coded.parts) >= extentBytes(this.#encodeDirectly(values).parts)
+    ) {
+      this.#dictionary = 'rejected';
+      return undefined;
+    }
+    this.#dictionary = dictionaryBytes < this.#settings.dictionaryBytes ? 'in use' : 'full';
+    return { ...coded, bounds: values.bounds(codes) };
+  }
+
+  #encodeDirectly(values: PageValues): EncodedValues {
+    return (
+      (this.#settings.deltaEncoding ? values.deltas() : undefined) ?? { encoding: 'PLAIN', parts: [values.plain()] }
+    );
+  }
+}
