@@ -1,12 +1,25 @@
 import type { Scalar } from '../batch/scalar.ts';
 import type { DataType, Schema } from '../batch/types.ts';
+import type { ModuleExport } from '../workers/module-export.ts';
 
 /** A typed expression over the columns of a batch. It is plain data, so it can cross threads. */
 export type Expression =
   | { readonly kind: 'column'; readonly type: DataType; readonly name: string }
   | { readonly kind: 'field'; readonly type: DataType; readonly struct: Expression; readonly name: string }
   | { readonly kind: 'literal'; readonly type: DataType; readonly value: Scalar | null }
-  | { readonly kind: 'call'; readonly type: DataType; readonly name: string; readonly args: readonly Expression[] };
+  | CallExpression;
+
+export interface CallExpression {
+  readonly kind: 'call';
+  readonly type: DataType;
+  readonly name: string;
+  readonly args: readonly Expression[];
+  /** Set for a user's function, which no table holds. */
+  readonly userBody?: UserBody;
+}
+
+/** A function of one row's values, or the module export that is one. A closure cannot cross threads. */
+export type UserBody = ModuleExport | ((...values: never[]) => unknown);
 
 /** Reads HiveQL text as an expression over `schema`. The SQL layer supplies it, so that lower layers load without it. */
 export type ExpressionParser = (text: string, schema: Schema) => Promise<Expression>;

@@ -1,0 +1,143 @@
+// Three-valued logic and tests for NULL.
+
+import { bothValid, isValid, type Validity } from '../../batch/bitmap.ts';
+import { asBytes, type Column, fixedColumn } from '../../batch/column.ts';
+import { BOOLEAN } from '../../batch/types.ts';
+import { broadcast, flaggedRows, flagsOf, stepOf, validWhere } from '../columns.ts';
+import type { Expression } from '../expression.ts';
+import {
+  type EagerFunction,
+  type Family,
+  type LazyFunction,
+  type Scope,
+  takes,
+  takesAny,
+  takesMany,
+} from '../function.ts';
+
+/** With fewer than one row in this many undecided, picking them out costs less than computing every row. */
+const SPARSE_RATIO = 12;
+const FOUR_FLAGS = 0x01010101;
+
+/** The rows that the operands of AND or OR have not decided yet. */
+class Undecided {
+  readonly flags: Uint8Array;
+  count: number;
+  /** The rows where no operand so far was NULL. */
+  known: Validity = null;
+  readonly #scope: Scope;
+  readonly #decisive: number;
+  /** The flags again, four to a word, and room for an operand's. */
+  readonly #words: Int32Array;
+  readonly #operandWords: Int32Array;
+
+  constructor(scope: Scope, decisive: number) {
+    const { length, arena } = scope;
+    this.#scope = scope;
+    this.#decisive = decisive;
+    this.#words = arena.int32(Math.ceil(length / 4)).fill(0);
+    this.#operandWords = arena.int32(this.#words.length);
+    this.flags = asBytes(this.#words).subarray(0, length).fill(1);
+    this.count = length;
+  }
+
+  apply(operand: Expression): void {
+    const scope = this.#scope;
+    const isDense = this.count * SPARSE_RATIO > scope.length;
+    const whole = this.count === scope.length ? scope.evaluate(operand) : isDense && scope.attempt(operand);
+    if (whole) this.#applyToAll(broadcast(whole, scope.length, scope.arena));
+    else this.#applyToUndecided(operand);
+  }
+
+  #applyToAll(values: Column): void {
+    const { length, arena } = this.#scope;
+    const [words, operandWords] = [this.#words, this.#operandWords];
+    asBytes(operandWords).set(flagsOf(values, 1 - this.#decisive, arena));
+    const flip = this.#decisive * FOUR_FLAGS;
+    let count = 0;
+    for (let index = 0; index < words.length; index++) {
+      const word = words[index] & (operandWords[index] ^ flip);
+      words[index] = word;
+      count += Math.imul(word, FOUR_FLAGS) >>> 24;
+    }
+    this.count = count;
+    this.known = bothValid(this.known, values.validity, length, arena);
+  }
+
+  #applyToUndecided(operand: Expression): void {
+    const { length, arena } = this.#scope;
+    const rows = flaggedRows(this.flags, arena);
+    const values = this.#scope.subset(rows).evaluate(operand);
+    const results = flagsOf(values, 1 - this.#decisive, arena);
+    const step = stepOf(values);
+    for (let index = 0; index < rows.length; index++) {
+      const isDecided = Number(results[index * step] === this.#decisive);
+      this.flags[rows[index]] = 1 - isDecided;
+      this.count -= isDecided;
+    }
+    if (values.validity === null) return;
+    let next = 0;
+    const known = validWhere(length, arena, (row) => rows[next] !== row || isValid(values.validity, step * next++));
+    this.known = bothValid(this.known, known, length, arena);
+  }
+}
+
+function negated(flags: Uint8Array, target: Uint8Array): Uint8Array {
+  for (let row = 0; row < flags.length; row++) target[row] = flags[row] ^ 1;
+  return target;
+}
+
+function junction(help: string, decisive: number): LazyFunction {
+  return {
+    help,
+    signature: takesMany([BOOLEAN], BOOLEAN, BOOLEAN),
+    lazyBody: (operands, scope) => {
+      const undecided = new Undecided(scope, decisive);
+      for (const operand of operands) if (undecided.count > 0) undecided.apply(operand);
+      const { flags, known } = undecided;
+      const validity = known && validWhere(scope.length, scope.arena, (row) => flags[row] === 0 || isValid(known, row));
+      return fixedColumn(BOOLEAN, decisive ? negated(flags, flags) : flags, validity);
+    },
+  };
+}
+
+function nullTest(help: string, forNull: number): EagerFunction {
+  return {
+    help,
+    signature: takesAny(1, () => BOOLEAN),
+    seesNulls: true,
+    body: ([{ validity }], { length, arena }) => {
+      const values = arena.bytes(length).fill(1 - forNull);
+      return fixedColumn(BOOLEAN, flagsOf(fixedColumn(BOOLEAN, values, validity), forNull, arena));
+    },
+  };
+}
+
+function truthTest(help: string, forNull: number, negates: boolean): EagerFunction {
+  return {
+    help,
+    signature: takes([BOOLEAN], BOOLEAN),
+    seesNulls: true,
+    body: ([column], { length, arena }) => {
+      const flags = flagsOf(column, forNull, arena);
+      return fixedColumn(BOOLEAN, negates ? negated(flags, arena.bytes(length)) : flags);
+    },
+  };
+}
+
+export const logic: Family = {
+  and: junction('a AND b - false if either is false, else NULL if either is NULL, else true', 0),
+  or: junction('a OR b - true if either is true, else NULL if either is NULL, else false', 1),
+  'not !': {
+    help: 'NOT a - true for false, and false for true',
+    signature: takes([BOOLEAN], BOOLEAN),
+    body: ([column], { length, arena, validity }) =>
+      fixedColumn(BOOLEAN, negated(flagsOf(column, 0, arena), arena.bytes(length)), validity),
+  },
+  isnull: nullTest('isnull(x) - whether x is NULL', 1),
+  isnotnull: nullTest('isnotnull(x) - whether x is not NULL', 0),
+  istrue: truthTest('istrue(a) - whether a is true, and so not NULL', 0, false),
+  isnottrue: truthTest('isnottrue(a) - whether a is false or NULL', 0, true),
+  isfalse: truthTest('isfalse(a) - whether a is false, and so not NULL', 1, true),
+  isnotfalse: truthTest('isnotfalse(a) - whether a is true or NULL', 1, false),
+};

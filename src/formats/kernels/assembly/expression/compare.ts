@@ -1,0 +1,101 @@
+// Comparisons that write a byte, 0 or 1, for each row. `accepted` says which orders give 1.
+// A step is 1 for a column and 0 for a constant.
+
+import { compareBytes as orderOfBytes } from '../shared/byte-strings';
+
+const LESS = 1;
+const EQUAL = 2;
+const GREATER = 4;
+
+/** As `lt`, but with NaN above every number. */
+function lanesBelow<T>(a: v128, b: v128): v128 {
+  const below = v128.lt<T>(a, b);
+  return isFloat<T>() ? v128.or(below, v128.and(v128.eq<T>(a, a), v128.ne<T>(b, b))) : below;
+}
+
+function compareLanes<T, Lane>(a: usize, aStep: i32, b: usize, bStep: i32, accepted: i32, out: usize, rows: i32): void {
+  if (aStep === 0) v128.store(a, v128.load_splat<T>(a));
+  if (bStep === 0) v128.store(b, v128.load_splat<T>(b));
+  // Each mask says where an order's answer differs from the answer for equal values.
+  const ifEqual = accepted & EQUAL ? -1 : 0;
+  const flipIfLess = i32x4.splat((accepted & LESS ? -1 : 0) ^ ifEqual);
+  const flipIfGreater = i32x4.splat((accepted & GREATER ? -1 : 0) ^ ifEqual);
+  const lanes = 16 / <i32>sizeof<T>();
+  for (let row = 0; row < rows; row += 16) {
+    let bits = 0;
+    for (let lane = 0; lane < 16; lane += lanes) {
+      const x = v128.load(a);
+      const y = v128.load(b);
+      const less = v128.and(inline.always(lanesBelow<T>(x, y)), flipIfLess);
+      const greater = v128.and(inline.always(lanesBelow<T>(y, x)), flipIfGreater);
+      bits |= v128.bitmask<Lane>(v128.or(less, greater)) << lane;
+      a += aStep << 4;
+      b += bStep << 4;
+    }
+    const spread = i8x16.swizzle(i16x8.splat(<i16>(bits ^ ifEqual)), i64x2(0, 0x0101010101010101));
+    v128.store(out + row, i8x16.min_u(v128.and(spread, i64x2.splat(0x8040201008040201)), i8x16.splat(1)));
+  }
+}
+
+function compareWide(a: usize, aStep: i32, b: usize, bStep: i32, accepted: i32, out: usize, rows: i32): void {
+  for (let row = 0; row < rows; row++) {
+    const highOrder = i32(load<i64>(a, 8) > load<i64>(b, 8)) - i32(load<i64>(a, 8) < load<i64>(b, 8));
+    const lowOrder = i32(load<u64>(a) > load<u64>(b)) - i32(load<u64>(a) < load<u64>(b));
+    store<u8>(out + row, (accepted >> (select(highOrder, lowOrder, highOrder) + 1)) & 1);
+    a += aStep << 4;
+    b += bStep << 4;
+  }
+}
+
+export function compareIntegers(
+  width: i32,
+  a: usize,
+  aStep: i32,
+  b: usize,
+  bStep: i32,
+  accepted: i32,
+  out: usize,
+  rows: i32,
+): void {
+  if (width === 1) compareLanes<i8, i8>(a, aStep, b, bStep, accepted, out, rows);
+  else if (width === 2) compareLanes<i16, i16>(a, aStep, b, bStep, accepted, out, rows);
+  else if (width === 4) compareLanes<i32, i32>(a, aStep, b, bStep, accepted, out, rows);
+  else if (width === 8) compareLanes<i64, i64>(a, aStep, b, bStep, accepted, out, rows);
+  else compareWide(a, aStep, b, bStep, accepted, out, rows);
+}
+
+export function compareFloats(
+  width: i32,
+  a: usize,
+  aStep: i32,
+  b: usize,
+  bStep: i32,
+  accepted: i32,
+  out: usize,
+  rows: i32,
+): void {
+  if (width === 4) compareLanes<f32, i32>(a, aStep, b, bStep, accepted, out, rows);
+  else compareLanes<f64, i64>(a, aStep, b, bStep, accepted, out, rows);
+}
+
+export function compareBytes(
+  aOffsets: usize,
+  aData: usize,
+  aStep: i32,
+  bOffsets: usize,
+  bData: usize,
+  bStep: i32,
+  accepted: i32,
+  out: usize,
+  rows: i32,
+): void {
+  for (let row = 0; row < rows; row++) {
+    const a = load<i32>(aOffsets);
+    const b = load<i32>(bOffsets);
+    const aLength = load<i32>(aOffsets, 4) - a;
+    const order = inline.always(orderOfBytes(aData + a, aLength, bData + b, load<i32>(bOffsets, 4) - b));
+    store<u8>(out + row, (accepted >> (i32(order > 0) + i32(order >= 0))) & 1);
+    aOffsets += aStep << 2;
+    bOffsets += bStep << 2;
+  }
+}

@@ -1,0 +1,18 @@
+import { kernelModule } from './load.ts';
+
+/** How a column joins the keys: see assembly/hash/encode.ts. */
+export type KeyPlacement = [validity: number, nullMarker: number, flip: number, ends: number, rows: number];
+
+interface HashKernels {
+  reserveBytes(sizes: number, offsets: number, factor: number, rows: number): void;
+  placeKeys(room: number, fixedBytes: number, starts: number, ends: number, rows: number): void;
+  appendIntegers(width: number, values: number, ...placement: KeyPlacement): void;
+  appendFloats(width: number, values: number, ...placement: KeyPlacement): void;
+  appendBytes(offsets: number, data: number, needsEscapes: boolean, ...placement: KeyPlacement): void;
+  packKeys(starts: number, ends: number, offsets: number, data: number, rows: number): void;
+  lookUpKeys(table: number, starts: number, ends: number, inserts: boolean, ids: number, rows: number): void;
+  moveSlots(table: number, oldSlots: number, oldCount: number): void;
+  sortKeys(starts: number, ends: number, items: number, spare: number, runs: number, rows: number): void;
+}
+
+export const hashKernels: () => HashKernels = kernelModule('hash');

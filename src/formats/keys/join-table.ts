@@ -1,0 +1,113 @@
+import { Arena } from '../batch/arena.ts';
+import { bothValid, isValid, type Validity } from '../batch/bitmap.ts';
+import type { Column } from '../batch/column.ts';
+import { KeyIndex, type SharedKeyIndex } from './key-index.ts';
+
+const USUAL_MOST_PAIRS = 1 << 15;
+
+/** The build side of a join, as plain data that threads share. */
+export interface JoinTable {
+  readonly index: SharedKeyIndex;
+  /** The rows with key `id` are `rows[starts[id]]` up to `rows[starts[id + 1]]`, in order. */
+  readonly starts: Int32Array;
+  readonly rows: Int32Array;
+}
+
+/** Rows with equal keys, side by side. */
+export interface Matches {
+  readonly probeRows: Int32Array;
+  readonly buildRows: Int32Array;
+}
+
+function sharedInt32(length: number): Int32Array {
+  return new Int32Array(new SharedArrayBuffer(4 * length));
+}
+
+function rowsById(ids: Int32Array, idCount: number, joinable: Validity): Pick<JoinTable, 'starts' | 'rows'> {
+  const starts = sharedInt32(idCount + 1);
+  for (let row = 0; row < ids.length; row++) if (isValid(joinable, row)) starts[ids[row]]++;
+  for (let id = 1; id <= idCount; id++) starts[id] += starts[id - 1];
+  // Filling each id's rows from the back turns its end into its start.
+  const rows = sharedInt32(starts[idCount]);
+  for (let row = ids.length - 1; row >= 0; row--) if (isValid(joinable, row)) rows[--starts[ids[row]]] = row;
+  return { starts, rows };
+}
+
+/** A NULL matches nothing, except in the key columns that `nullSafe` marks. */
+export function buildJoinTable(keys: readonly Column[], nullSafe: readonly boolean[] = []): JoinTable {
+  const arena = new Arena();
+  const index = new KeyIndex();
+  try {
+    const ids = index.insert(keys, arena);
+    const strictKeys = keys.filter((_, place) => !nullSafe[place]);
+    const joinable = strictKeys.reduce<Validity>((all, key) => bothValid(all, key.validity, ids.length, arena), null);
+    return { index: index.share(), ...rowsById(ids, index.size, joinable) };
+  } finally {
+    index.free();
+    arena.release();
+  }
+}
+
+/** One thread's use of a join table. Making it copies the index to scratch, so keep it across batches, then `free` it. */
+export class JoinProbe {
+  readonly #table: JoinTable;
+  readonly #index: KeyIndex;
+
+  constructor(table: JoinTable) {
+    this.#table = table;
+    this.#index = new KeyIndex(table.index);
+  }
+
+  /** For each probe row, the first build row that matches it, or -1. */
+  firstMatches(keys: readonly Column[], arena: Arena): Int32Array {
+    const { starts, rows } = this.#table;
+    const found = this.#index.find(keys, arena);
+    for (let row = 0; row < found.length; row++) {
+      const id = found[row];
+      found[row] = id >= 0 && starts[id] < starts[id + 1] ? rows[starts[id]] : -1;
+    }
+    return found;
+  }
+
+  /** Every matching pair, in probe order, at most `mostPairs` at a time. */
+  *matches(keys: readonly Column[], arena: Arena, mostPairs = USUAL_MOST_PAIRS): Generator<Matches> {
+    const ids = this.#index.find(keys, arena);
+    const cursor = { row: 0, skipped: 0 };
+    for (let left = this.#countPairs(ids), pieces = 0; left > 0; left -= mostPairs, pieces++) {
+      // The pairs of one batch have no bound, so only the first piece may wait for the arena to end.
+      const memory = pieces === 0 ? arena : new Arena();
+      const count = Math.min(left, mostPairs);
+      const piece = { probeRows: memory.int32(count), buildRows: memory.int32(count) };
+      this.#fill(piece, ids, cursor);
+      yield piece;
+    }
+  }
+
+  free(): void {
+    this.#index.free();
+  }
+
+  #countPairs(ids: Int32Array): number {
+    const { starts } = this.#table;
+    let pairs = 0;
+    for (let row = 0; row < ids.length; row++) if (ids[row] >= 0) pairs += starts[ids[row] + 1] - starts[ids[row]];
+    return pairs;
+  }
+
+  /** `cursor` is the next probe row, and how many of its matches earlier pieces hold. */
+  #fill({ probeRows, buildRows }: Matches, ids: Int32Array, cursor: { row: number; skipped: number }): void {
+    const { starts, rows } = this.#table;
+    let { row, skipped } = cursor;
+    for (let pair = 0; pair < probeRows.length; ) {
+      const id = ids[row];
+      if (id >= 0 && starts[id] + skipped < starts[id + 1]) {
+        probeRows[pair] = row;
+        buildRows[pair++] = rows[starts[id] + skipped++];
+      } else {
+        row++;
+        skipped = 0;
+      }
+    }
+    Object.assign(cursor, { row, skipped });
+  }
+}
