@@ -7,6 +7,7 @@ import { kernelModule } from './load.ts';
 
 type SpanArguments = [spans: number, stride: number, count: number];
 type ParseArguments = [...SpanArguments, outcomes: number, flags: number];
+type ColumnArguments = [count: number, offsets: number, data: number];
 
 interface TextKernels {
   powerTable(): number;
@@ -27,6 +28,20 @@ interface TextKernels {
     offsets: number,
     data: number,
   ): void;
+  findLines(text: number, length: number, starts: number, ends: number): number;
+  findGrid(text: number, length: number, delimiter: number, escapeByte: number, positions: number): number;
+  lastGridLines(): number;
+  setSeparator(address: number, length: number, escapeByte: number): void;
+  splitFields(...args: [...SpanArguments, width: number, takesRest: boolean, fields: number]): void;
+  splitItems(...args: [...SpanArguments, offsets: number, items: number]): number;
+  markNulls(...args: [...SpanArguments, validity: number]): number;
+  setQuoting(separator: number, quote: number, escapeByte: number): void;
+  splitQuoted(...args: [...SpanArguments, width: number, fields: number, unclosed: number]): void;
+  joinColumns(pieces: number, pieceCount: number, literals: number, validity: number, ...output: ColumnArguments): void;
+  joinItems(piece: number, lists: number, literals: number, validity: number, ...output: ColumnArguments): void;
+  measureReplaced(text: number, length: number, table: number): number;
+  replaceBytes(text: number, table: number, ...output: ColumnArguments): void;
+  padText(text: number, characters: number, validity: number, ...output: ColumnArguments): void;
 }
 
 export const textKernels: () => TextKernels = kernelModule('text');

@@ -3,12 +3,13 @@
 import type { Arena } from '../batch/arena.ts';
 import { Batch, type UnparsedFields } from '../batch/batch.ts';
 import type { Column } from '../batch/column.ts';
-import { typeToText } from '../batch/type-text.ts';
-import { type DataType, findField, itemType, type Schema } from '../batch/types.ts';
+import { formatType } from '../batch/type-text.ts';
+import { type DataType, type Field, findField, itemType, type Schema } from '../batch/types.ts';
 import { SkepError } from '../errors.ts';
 import { BATCH_BYTES, BATCH_ROWS, type FormatOptions } from '../files/format.ts';
 import { serdeNamed } from '../files/registry.ts';
-import type { ByteRanges } from '../values/spans.ts';
+import type { ParsedColumn } from '../values/span-parser.ts';
+import { type ByteRanges, type Spans, spanText } from '../values/spans.ts';
 import { loadExport } from '../workers/module-export.ts';
 import type { DecodedRecords, RecordDecoder, RecordEncoder, SerDe, SerDeOptions, Unparsed } from './serde.ts';
 
@@ -67,7 +68,7 @@ export function quoteText(text: string): string {
 /** Says what did not parse. `place` names its record, such as `line 7`. With `strict` that is an error. */
 export function reportUnparsed({ count, field, text }: Unparsed, place: string, strict = false): UnparsedFields {
   const first = field
-    ? `${place}, column '${field.name}': ${quoteText(text)} is not a valid ${typeToText(field.type)}`
+    ? `${place}, column '${field.name}': ${quoteText(text)} is not a valid ${formatType(field.type)}`
     : `${place}: ${quoteText(text)} is not a valid record`;
   if (strict) throw new SkepError('INVALID_VALUE', first);
   return { count, first };
@@ -88,4 +89,17 @@ export function batchOf(
 export function mergeUnparsed(all: readonly (Unparsed | undefined)[]): Unparsed | undefined {
   const present = all.filter((unparsed) => unparsed !== undefined).sort((a, b) => a.record - b.record);
   return present[0] && { ...present[0], count: present.reduce((sum, { count }) => sum + count, 0) };
+}
+
+/** The result of parsing each wanted field from its spans. */
+export function decodedFields(
+  parsed: readonly ParsedColumn[],
+  spans: readonly Spans[],
+  fields: readonly Field[],
+  numRows: number,
+): DecodedRecords {
+  const failures = parsed.map(({ failures: count, firstFailure: record }, index) =>
+    count > 0 ? { count, record, field: fields[index], text: spanText(spans[index], record) } : undefined,
+  );
+  return { numRows, columns: parsed.map(({ column }) => column), unparsed: mergeUnparsed(failures) };
 }

@@ -46,6 +46,11 @@ export function loadSpans({ data, starts, ends }: ByteRanges, validity: Validity
   return spans;
 }
 
+/** One of the `width` spans that a split made of each row. */
+export function spansOfField(fields: Spans, index: number, width: number): Spans {
+  return { address: fields.address + index * SPAN_BYTES, stride: width * SPAN_BYTES, count: fields.count / width };
+}
+
 export function spanText({ address, stride }: Spans, row: number): string {
   const index = (address + row * stride) >>> 2;
   const start = heap.i32[index] + 1;
