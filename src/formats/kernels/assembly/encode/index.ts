@@ -1,0 +1,5 @@
+// What the writers of columnar formats share.
+
+export { markCodes, minMaxBytes, minMaxFloats, minMaxSigned, minMaxWide } from './bounds';
+export { dropNulls, shiftOffsets } from './dense';
+export { addCodes, addStrings, moveSlots } from './dictionary';

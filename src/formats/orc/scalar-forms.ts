@@ -1,0 +1,23 @@
+// The forms that decimals and timestamps take in statistics and bloom filters.
+
+const NANOS_PER_MILLI = 1_000_000n;
+
+/** As Java prints it: no exponent, and no zeros at the end of the fraction. */
+export function decimalText(unscaled: bigint, scale: number): string {
+  const digits = String(unscaled < 0n ? -unscaled : unscaled).padStart(scale + 1, '0');
+  const point = digits.length - scale;
+  const fraction = digits.slice(point).replace(/0+$/, '');
+  return `${unscaled < 0n ? '-' : ''}${digits.slice(0, point)}${fraction && '.'}${fraction}`;
+}
+
+/** The inverse of `decimalText`. */
+export function unscaledDecimal(text: string, scale: number): bigint {
+  const [whole, fraction = ''] = text.split('.');
+  return BigInt(whole + fraction.padEnd(scale, '0'));
+}
+
+/** Nanoseconds since 1970 as milliseconds, rounded down, and the nanoseconds that are left. */
+export function splitMillis(time: bigint): { millis: bigint; nanos: number } {
+  const nanos = ((time % NANOS_PER_MILLI) + NANOS_PER_MILLI) % NANOS_PER_MILLI;
+  return { millis: (time - nanos) / NANOS_PER_MILLI, nanos: Number(nanos) };
+}

@@ -1,0 +1,72 @@
+// The statistics of each type, from the bounds and the sum of its values. No values have no bounds.
+
+import { MAX_PRECISION } from '../../batch/types.ts';
+import type { Bounds } from '../../encode/bounds.ts';
+import { decimalText, splitMillis } from '../scalar-forms.ts';
+import type { RangeStatistics, StringStatistics, TimestampStatistics } from '../statistics.ts';
+
+const MOST_STRING_BYTES = 1024;
+const DECIMAL_OVERFLOW = 10n ** BigInt(MAX_PRECISION);
+
+/** A sum that overflows is left out. */
+export function integerStatistics(
+  bounds: Bounds<number | bigint> | undefined,
+  sum: bigint | undefined,
+): RangeStatistics<bigint> {
+  return {
+    minimum: bounds && BigInt(bounds.min),
+    maximum: bounds && BigInt(bounds.max),
+    sum: sum !== undefined && BigInt.asIntN(64, sum) === sum ? sum : undefined,
+  };
+}
+
+/** Most readers tell a NaN from the sum. The others order it above every number, so it is the maximum too. */
+export function doubleStatistics(bounds: Bounds<number> | undefined, sum: number): RangeStatistics<number> {
+  return { minimum: bounds?.min, maximum: bounds?.hasNaN ? Number.NaN : bounds?.max, sum };
+}
+
+export function decimalStatistics(
+  bounds: Bounds<bigint> | undefined,
+  sum: bigint | undefined,
+  scale: number,
+): RangeStatistics<string> {
+  const sumFits = sum !== undefined && sum > -DECIMAL_OVERFLOW && sum < DECIMAL_OVERFLOW;
+  return {
+    minimum: bounds && decimalText(bounds.min, scale),
+    maximum: bounds && decimalText(bounds.max, scale),
+    sum: sumFits ? decimalText(sum, scale) : undefined,
+  };
+}
+
+export function timestampStatistics(bounds: Bounds<bigint> | undefined): TimestampStatistics {
+  if (!bounds) return {};
+  const min = splitMillis(bounds.min);
+  const max = splitMillis(bounds.max);
+  return { minimumUtc: min.millis, maximumUtc: max.millis, minimumNanos: min.nanos + 1, maximumNanos: max.nanos + 1 };
+}
+
+function startsCharacter(byte: number): boolean {
+  return (byte & 0xc0) !== 0x80;
+}
+
+function lowerLimit(value: Uint8Array): StringStatistics {
+  if (value.length <= MOST_STRING_BYTES) return { minimum: value };
+  let end = MOST_STRING_BYTES;
+  while (end > 0 && !startsCharacter(value[end])) end--;
+  return { lowerBound: value.slice(0, end) };
+}
+
+/** A long value is cut after a character whose last byte can go up by one and still be UTF-8. */
+function upperLimit(value: Uint8Array): StringStatistics {
+  for (let end = value.length > MOST_STRING_BYTES ? MOST_STRING_BYTES : 0; end > 0; end--) {
+    const last = value[end - 1];
+    if (!startsCharacter(value[end]) || last === 0x7f || last >= 0xbf) continue;
+    return { upperBound: value.slice(0, end).fill(last + 1, -1) };
+  }
+  return { maximum: value };
+}
+
+/** `sum` is the total length. */
+export function stringStatistics(bounds: Bounds<Uint8Array> | undefined, sum: bigint): StringStatistics {
+  return bounds ? { ...lowerLimit(bounds.min), ...upperLimit(bounds.max), sum } : { sum };
+}
