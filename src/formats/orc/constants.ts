@@ -40,7 +40,6 @@ export const WriterId = { JAVA: 0, CPP: 1, PRESTO: 2, GO: 3, TRINO: 4, CUDF: 5 }
 export const WriterVersion = {
   UTF8_STATISTICS: 1,
   UTF8_BLOOM_FILTERS: 3,
-  DECIMAL_PRESENT_STREAM: 4,
   UTC_TIMESTAMP_STATISTICS: 6,
   SHORT_DECIMAL_STATISTICS: 7,
 } as const;

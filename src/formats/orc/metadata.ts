@@ -180,12 +180,12 @@ export interface RowIndex {
   readonly entries: readonly RowIndexEntry[];
 }
 
-export const ROW_INDEX: Message<RowIndex> = message<RowIndex>({
-  entries: repeated(
-    1,
-    message<RowIndexEntry>({ positions: packed(1, UNSIGNED), statistics: optional(2, COLUMN_STATISTICS) }),
-  ),
+export const ROW_INDEX_ENTRY: Message<RowIndexEntry> = message<RowIndexEntry>({
+  positions: packed(1, UNSIGNED),
+  statistics: optional(2, COLUMN_STATISTICS),
 });
+
+export const ROW_INDEX: Message<RowIndex> = message<RowIndex>({ entries: repeated(1, ROW_INDEX_ENTRY) });
 
 export interface BloomFilter {
   readonly numHashFunctions: number;

@@ -1,0 +1,14 @@
+import { asWords } from '../batch/column.ts';
+
+export const SECONDS_PER_DAY = 86_400;
+
+/** Adds `shiftAt(seconds)` to each value of a timestamp column, in place and without making bigints. */
+export function shiftSeconds(values: BigInt64Array, shiftAt: (seconds: number) => number): void {
+  const words = asWords(values);
+  for (let at = 2; at < words.length; at += 4) {
+    const low = words[at] >>> 0;
+    const shiftedLow = low + shiftAt(words[at + 1] * 2 ** 32 + low);
+    words[at] = shiftedLow;
+    words[at + 1] += Math.floor(shiftedLow / 2 ** 32);
+  }
+}
