@@ -109,3 +109,11 @@ export function bucketOfField(field: number): number {
 export function statementOfField(field: number): number {
   return field >>> 29 === 0 ? 0 : field & (MOST_STATEMENTS - 1);
 }
+
+/**
+ * skep gives the new images of updated rows odd statement ids, and other rows even ones. The id is part of a row's
+ * identity, so the difference survives compaction.
+ */
+export function holdsUpdates(statementId: number): boolean {
+  return statementId % 2 === 1;
+}

@@ -3,6 +3,7 @@
 import type { Field, Schema } from '../../formats/batch/types.ts';
 import type { FormatChoice } from '../../formats/files/registry.ts';
 import type { StorageRef } from '../../formats/storage/storage.ts';
+import type { RowSet } from '../rows/row-set.ts';
 import type { WriteIdList } from './write-ids.ts';
 
 /** A table's CLUSTERED BY clause. */
@@ -64,6 +65,8 @@ export interface TableSnapshot {
   readonly files: readonly FileRecord[];
   /** Decides event by event in deltas that span several write ids. Without it every event counts. */
   readonly writeIds?: WriteIdList;
+  /** By partition, the rows that the reader's own transaction has deleted. `TableWrite.view` sets it. */
+  readonly pendingDeletes?: ReadonlyMap<string, RowSet>;
 }
 
 /** The columns that a scan offers and an insert takes: those of the files, then the partition keys. */

@@ -1,0 +1,197 @@
+// MERGE, with Hive's clauses and its cardinality check.
+
+import { Batch } from '../../formats/batch/batch.ts';
+import { columnFromScalars } from '../../formats/batch/scalar.ts';
+import { findField, type Schema } from '../../formats/batch/types.ts';
+import { SkepError } from '../../formats/errors.ts';
+import { referencedPaths, rewrite } from '../../formats/expression/analyze.ts';
+import { and, assignTo, call, column, field } from '../../formats/expression/build.ts';
+import { selectRows } from '../../formats/expression/evaluate.ts';
+import type { Expression } from '../../formats/expression/expression.ts';
+import { BATCH_ROWS } from '../../formats/files/format.ts';
+import { noSuchColumn } from '../../formats/files/select-columns.ts';
+import { type RowInput, toBatches } from '../../formats/rows/input.ts';
+import type { ThreadOptions } from '../../formats/workers/pool.ts';
+import { scanSchema } from '../layout/events.ts';
+import { type TableLayout, type TableSnapshot, tableSchema } from '../layout/table.ts';
+import { otherRows } from '../read/data-file.ts';
+import { joinBatches } from '../rows/join-batches.ts';
+import { type JoinSource, joinRows } from './join.ts';
+import { LocatedRows } from './located-rows.ts';
+import { type Assignments, columnsReadBy, insertedValues, updatedValues } from './matching.ts';
+import type { RowChanges } from './row-changes.ts';
+
+/** `insert` is WHEN NOT MATCHED and the others are WHEN MATCHED. For each row, the first whose `when` holds applies. */
+export type MergeClause = { readonly when?: Expression } & (
+  | { readonly kind: 'update'; readonly set: Assignments }
+  | { readonly kind: 'delete' }
+  | { readonly kind: 'insert'; readonly values: Assignments }
+);
+
+/** Its expressions are over `mergeSchema`. */
+export interface MergeStatement {
+  readonly source: RowInput;
+  readonly sourceSchema: Schema;
+  readonly on: Expression;
+  readonly clauses: readonly MergeClause[];
+}
+
+/** A clause over the columns of paired rows. */
+interface Action {
+  readonly kind: MergeClause['kind'];
+  readonly when?: Expression;
+  readonly values: readonly Expression[];
+}
+
+/** The columns that a MERGE's expressions see: the structs `target` and `source`. */
+export function mergeSchema(layout: TableLayout, sourceSchema: Schema): Schema {
+  return {
+    fields: [
+      { name: 'target', type: { kind: 'struct', fields: scanSchema(layout).fields } },
+      { name: 'source', type: { kind: 'struct', fields: sourceSchema.fields } },
+    ],
+  };
+}
+
+/** The MERGE that sets the source's columns in the rows with the same key, and inserts the other rows. */
+export function upsertClauses(
+  layout: TableLayout,
+  sourceSchema: Schema,
+  key: readonly string[],
+): Pick<MergeStatement, 'on' | 'clauses'> {
+  if (key.length === 0) throw new SkepError('INVALID_ARGUMENT', 'an upsert needs at least one key column');
+  const [target, source] = mergeSchema(layout, sourceSchema).fields.map(({ name, type }) => column(name, type));
+  const equalities = key.map((name) => {
+    for (const { fields } of [tableSchema(layout), sourceSchema]) {
+      if (findField(fields, name) < 0) throw noSuchColumn(name, fields);
+    }
+    // The key is compared as it will be stored, or a row could fail to match the one that it wrote before.
+    const stored = field(target, name);
+    return call('=', [stored, assignTo(field(source, name), stored.type)]);
+  });
+  const values = Object.fromEntries(sourceSchema.fields.map(({ name }) => [name, field(source, name)]));
+  return {
+    on: and(equalities),
+    clauses: [
+      { kind: 'update', set: values },
+      { kind: 'insert', values },
+    ],
+  };
+}
+
+/** No table's column has a dot in its name. */
+function sourceName(name: string): string {
+  return `source.${name}`;
+}
+
+/** Makes each field of `target` and `source` a column of its own, so that the table's can be read and filtered singly. */
+function flatten(expression: Expression): Expression {
+  return rewrite(expression, (node) => {
+    if (node.kind !== 'field' || node.struct.kind !== 'column') return undefined;
+    return column(node.struct.name.toLowerCase() === 'source' ? sourceName(node.name) : node.name, node.type);
+  });
+}
+
+function actionOf(layout: TableLayout, clause: MergeClause): Action {
+  const { kind } = clause;
+  const when = clause.when && flatten(clause.when);
+  if (clause.kind === 'delete') return { kind, when, values: [] };
+  const assigned = Object.entries(clause.kind === 'update' ? clause.set : clause.values);
+  const flat = Object.fromEntries(assigned.map(([name, value]) => [name, flatten(value)]));
+  if (kind === 'update') return { kind, when, values: updatedValues(layout, flat) };
+  const action = { kind, when, values: insertedValues(layout, flat) };
+  const [misplaced] = columnsReadBy(layout, expressionsOf(action));
+  if (misplaced)
+    throw new SkepError('INVALID_QUERY', `WHEN NOT MATCHED has no row of the table to read '${misplaced.name}' from`);
+  return action;
+}
+
+function expressionsOf({ when, values }: Action): Expression[] {
+  return when ? [when, ...values] : [...values];
+}
+
+async function gatherSource({ source, sourceSchema }: MergeStatement): Promise<Batch> {
+  const schema = { fields: sourceSchema.fields.map(({ name, type }) => ({ name: sourceName(name), type })) };
+  const batches: Batch[] = [];
+  for await (const batch of toBatches(source, sourceSchema)) {
+    batches.push(batch.withColumns(schema, batch.columns).copy());
+    batch.release();
+  }
+  if (batches.length > 0) return joinBatches(batches);
+  return new Batch(
+    schema,
+    schema.fields.map(({ type }) => columnFromScalars(type, [])),
+  );
+}
+
+function applyAction({ kind, values }: Action, rows: Batch, changes: RowChanges): Promise<void> | void {
+  if (kind === 'delete') return changes.delete(rows);
+  return kind === 'update' ? changes.update(rows, values) : changes.insert(rows, values);
+}
+
+/** Gives each row to the first action that wants it, and returns the rows that each took. */
+async function applyActions(actions: readonly Action[], batch: Batch, changes: RowChanges): Promise<Batch[]> {
+  const taken: Batch[] = [];
+  let rest = batch;
+  for (const action of actions) {
+    const rows = action.when && selectRows(action.when, rest);
+    const chosen = rows ? rest.take(rows) : rest;
+    if (chosen.numRows > 0) await applyAction(action, chosen, changes);
+    taken.push(chosen);
+    if (!rows) break;
+    rest = rest.take(otherRows(rows, rest.numRows, rest.arena));
+  }
+  return taken;
+}
+
+function onlyColumnsOf(on: Expression, source: Batch): Batch {
+  const indexes = [...new Set(referencedPaths(on).map(([name]) => findField(source.schema.fields, name)))].filter(
+    (index) => index >= 0,
+  );
+  const fields = indexes.map((index) => source.schema.fields[index]);
+  return source.withColumns(
+    { fields },
+    indexes.map((index) => source.columns[index]),
+  );
+}
+
+/** Returns the source's rows that it inserted, which no other writer's new row may match. */
+export async function runMerge(
+  snapshot: TableSnapshot,
+  statement: MergeStatement,
+  changes: RowChanges,
+  options: ThreadOptions,
+): Promise<JoinSource | undefined> {
+  const actions = statement.clauses.map((clause) => actionOf(snapshot.layout, clause));
+  const whenMatched = actions.filter(({ kind }) => kind !== 'insert');
+  const whenNotMatched = actions.filter(({ kind }) => kind === 'insert');
+  const on = flatten(statement.on);
+  const source = await gatherSource(statement);
+
+  const isMatched = new Uint8Array(source.numRows);
+  const matchedTargets = new LocatedRows();
+  for await (const { batch, sourceRows } of joinRows(
+    snapshot,
+    { rows: source, on },
+    whenMatched.flatMap(expressionsOf),
+    options,
+  )) {
+    if (whenMatched.length > 0 && !matchedTargets.add(batch)) {
+      const cause = 'a row of the table matches more than one row of the source';
+      throw new SkepError('CONSTRAINT_VIOLATION', `Cardinality Violation in Merge statement: ${cause}`);
+    }
+    for (const row of sourceRows) isMatched[row] = 1;
+    await applyActions(whenMatched, batch, changes);
+    batch.release();
+  }
+
+  const unmatched = Int32Array.from(isMatched.keys()).filter((row) => isMatched[row] === 0);
+  const inserted: Batch[] = [];
+  for (let start = 0; start < unmatched.length && whenNotMatched.length > 0; start += BATCH_ROWS) {
+    const batch = source.take(unmatched.subarray(start, start + BATCH_ROWS));
+    for (const rows of await applyActions(whenNotMatched, batch, changes))
+      inserted.push(onlyColumnsOf(on, rows).copy());
+    batch.release();
+  }
+  return changes.counts.inserted > 0 ? { rows: joinBatches(inserted), on } : undefined;
+}

@@ -1,0 +1,99 @@
+// Joining files end to end into one. A stripe that needs no change is copied as bytes.
+
+import { errorInFile } from '../../formats/errors.ts';
+import { openReader } from '../../formats/files/file-splits.ts';
+import type { OrcPart } from '../../formats/orc/read/plan.ts';
+import { readOrcPart } from '../../formats/orc/read/read-part.ts';
+import type { OrcReader } from '../../formats/orc/read/reader.ts';
+import { canCopyStripes, readEncodedStripe } from '../../formats/orc/write/copy-stripe.ts';
+import { OrcWriter } from '../../formats/orc/write/writer.ts';
+import { resolveStorage } from '../../formats/storage/storage.ts';
+import { type Job, job } from '../../formats/workers/job.ts';
+import { costOfReading, openInTurn, type RecordedInput } from '../files/recorded-input.ts';
+import { ROW_ID, requireEventFields } from '../layout/events.ts';
+import type { FileRecord, RowKey, TableLayout } from '../layout/table.ts';
+import { countsUpFrom, type DataFile, hiddenRows, mayHideRows } from '../read/data-file.ts';
+import { identitiesOf } from '../read/live-rows.ts';
+import { specOf } from '../read/plan.ts';
+import { planPiece, readPiece, type ScanSpec } from '../read/splits.ts';
+import { keyOfRow } from '../rows/identities.ts';
+import { EventFile } from '../write/event-file.ts';
+import { type FilePlace, TableFile } from '../write/table-file.ts';
+
+/** A stripe with less of both is worth decoding, to be joined with its neighbours. */
+const FULL_STRIPE_BYTES = 1 << 20;
+const FULL_STRIPE_ROWS = 100_000;
+
+export interface JoinInput {
+  readonly layout: TableLayout;
+  readonly place: FilePlace;
+  /** In a full-ACID table, their keys ascend from each to the next. */
+  readonly files: readonly DataFile[];
+  readonly threads?: number;
+}
+
+/** A file being read. */
+interface Source {
+  readonly file: DataFile;
+  readonly input: RecordedInput;
+  readonly reader: OrcReader;
+}
+
+/** A stripe's first and last key, taken from its rows and not from the file's index. Undefined if a row must go. */
+async function keysIfUntouched({ file, input, reader }: Source, part: OrcPart): Promise<[RowKey, RowKey] | undefined> {
+  const fields = countsUpFrom(file) ? [] : requireEventFields(reader.schema).key;
+  let keys: [RowKey, RowKey] | undefined;
+  for await (const batch of readOrcPart(input, part, { schema: { fields } })) {
+    const { numRows, arena } = batch;
+    const identities = identitiesOf(batch, file);
+    const isTouched = mayHideRows(file) && hiddenRows(file, identities, numRows, arena).length > 0;
+    keys = [keys?.[0] ?? keyOfRow(identities, 0), keyOfRow(identities, numRows - 1)];
+    batch.release();
+    if (isTouched) return undefined;
+  }
+  return keys;
+}
+
+async function tryCopying(source: Source, part: OrcPart, target: TableFile<OrcWriter>): Promise<boolean> {
+  if (part.bytes < FULL_STRIPE_BYTES && part.numRows < FULL_STRIPE_ROWS) return false;
+  const keys = target instanceof EventFile ? await keysIfUntouched(source, part) : undefined;
+  if (target instanceof EventFile && !keys) return false;
+  await source.input.sumUpTo(part.stripe.offset);
+  await target.writer.appendStripe(await readEncodedStripe(source.input, source.reader, part.stripeIndex));
+  target.numRows += part.numRows;
+  if (target instanceof EventFile && keys) target.noteCopiedStripe(...keys);
+  return true;
+}
+
+async function append(spec: ScanSpec, file: DataFile, input: RecordedInput, target: TableFile): Promise<void> {
+  const reader = await openReader(input, spec);
+  const { plan, parts } = await planPiece(spec, file, reader);
+  const source = { file, input, reader: reader as OrcReader };
+  const mayCopy = target.writer instanceof OrcWriter && canCopyStripes(source.reader, target.writer.settings);
+  for (const part of parts) {
+    const isWholeStripe = mayCopy && (part as OrcPart).numRows === (part as OrcPart).stripe.numberOfRows;
+    if (isWholeStripe && (await tryCopying(source, part as OrcPart, target as TableFile<OrcWriter>))) continue;
+    for await (const { batch, keys } of readPiece(spec, file, input, { plan, parts: [part] })) {
+      await (target instanceof EventFile && keys ? target.writeKeyed(batch, keys) : target.write(batch));
+    }
+  }
+}
+
+/** It checks each input against its checksum, so that damage never ends up under a fresh one. */
+export async function joinFiles({ layout, place, files, threads }: JoinInput): Promise<FileRecord> {
+  const isFullAcid = layout.kind === 'full-acid';
+  const schema = { fields: [...layout.schema.fields, ...(isFullAcid ? [ROW_ID] : [])] };
+  // A field of text that does not parse must not be rewritten as NULL.
+  const spec = { ...specOf(layout, { schema }), options: { ...layout.format.options, strict: true } };
+  const target = await (isFullAcid ? EventFile : TableFile).create(layout, place, threads);
+  return target.complete(async () => {
+    for await (const [file, input] of openInTurn(await resolveStorage(layout.storage), files)) {
+      await append(spec, file, input, target).catch((error) => Promise.reject(errorInFile(file.path, error)));
+      await input.verify();
+    }
+  });
+}
+
+export function joinFilesJob(input: JoinInput): Job<FileRecord> {
+  return job(import.meta.url, joinFiles, input, costOfReading(input.layout.storage, input.files));
+}

@@ -1,0 +1,137 @@
+// Opening files as they were recorded: at their recorded length, and checked against their checksum.
+
+import { crc32 } from 'node:zlib';
+import { Arena } from '../../formats/batch/arena.ts';
+import { corrupt } from '../../formats/errors.ts';
+import { inputFromBytes } from '../../formats/storage/bytes.ts';
+import {
+  checkRange,
+  type InputFile,
+  isPortable,
+  resolveStorage,
+  type Storage,
+  type StorageRef,
+} from '../../formats/storage/storage.ts';
+import type { Job } from '../../formats/workers/job.ts';
+import { sumOf } from '../layout/group.ts';
+import { type FileRecord, filePath, type TableLayout } from '../layout/table.ts';
+import { mapAhead } from './concurrency.ts';
+
+/** A file up to this size is fetched in one request, however little of it is wanted. */
+const FETCH_WHOLE_BYTES = 256 << 10;
+const CHECKSUM_STEP_BYTES = 4 << 20;
+/** Opening a file takes about as long as reading this many bytes of one. */
+const OPEN_COST_BYTES = 32 << 10;
+
+export interface LocatedFile extends FileRecord {
+  readonly path: string;
+}
+
+export function locate(layout: TableLayout, file: FileRecord): LocatedFile {
+  return { ...file, path: filePath(layout, file) };
+}
+
+/** The work of reading a file, as a job's `bytes`. */
+export function readingCost({ size }: FileRecord): number {
+  return size + OPEN_COST_BYTES;
+}
+
+/** The cost of a job that reads the files. */
+export function costOfReading(storage: StorageRef, files: readonly FileRecord[]): Pick<Job, 'bytes' | 'inline'> {
+  return { bytes: sumOf(files, readingCost), inline: !isPortable(storage) };
+}
+
+/** Once a checksum is asked for, it sums what is read next in order, so that such bytes are fetched only once. */
+export class RecordedInput implements InputFile {
+  readonly name: string;
+  readonly size: number;
+  readonly #file: InputFile;
+  readonly #recorded: number | undefined;
+  #summedBytes = 0;
+  #sum = 0;
+  #summing = false;
+
+  private constructor(file: InputFile, { size, checksum }: FileRecord) {
+    this.name = file.name;
+    this.size = size;
+    this.#file = file;
+    this.#recorded = checksum;
+  }
+
+  static async open(storage: Storage, record: LocatedFile): Promise<RecordedInput> {
+    const file = await storage.open(record.path);
+    const keepsOpen = record.size > FETCH_WHOLE_BYTES && file.size >= record.size;
+    try {
+      if (file.size < record.size) throw corrupt(`${file.name}: it has ${file.size} of its ${record.size} bytes`);
+      return new RecordedInput(keepsOpen ? file : inputFromBytes(await file.read(0, record.size), file.name), record);
+    } finally {
+      if (!keepsOpen) await file.close();
+    }
+  }
+
+  async read(offset: number, length: number, arena?: Arena): Promise<Uint8Array> {
+    checkRange(this, offset, length);
+    const bytes = await this.#file.read(offset, length, arena);
+    if (this.#summing && offset <= this.#summedBytes && offset + length > this.#summedBytes) {
+      this.#sum = crc32(bytes.subarray(this.#summedBytes - offset), this.#sum);
+      this.#summedBytes = offset + length;
+    }
+    return bytes;
+  }
+
+  /** The CRC-32 of the bytes before `end`, or of more if more were read. It fetches those that were passed over. */
+  async sumUpTo(end: number): Promise<number> {
+    this.#summing = true;
+    const arena = new Arena();
+    while (this.#summedBytes < end) {
+      await this.read(this.#summedBytes, Math.min(CHECKSUM_STEP_BYTES, end - this.#summedBytes), arena);
+      arena.release();
+    }
+    return this.#sum;
+  }
+
+  async verify(): Promise<void> {
+    if (this.#recorded !== undefined && (await this.sumUpTo(this.size)) !== this.#recorded) {
+      throw corrupt(`${this.name}: its bytes have changed since they were committed`);
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#file.close();
+  }
+}
+
+export async function withInput<Output>(
+  storage: Storage,
+  file: LocatedFile,
+  work: (input: RecordedInput) => Promise<Output>,
+): Promise<Output> {
+  const input = await RecordedInput.open(storage, file);
+  try {
+    return await work(input);
+  } finally {
+    await input.close();
+  }
+}
+
+/** Each file is open until the next is asked for. Small ones are fetched ahead, and hold no descriptor meanwhile. */
+export async function* openInTurn<File extends LocatedFile>(
+  storage: Storage,
+  files: readonly File[],
+): AsyncGenerator<[File, RecordedInput]> {
+  const fetchSmall = async (file: File): Promise<[File, RecordedInput?]> =>
+    file.size > FETCH_WHOLE_BYTES ? [file] : [file, await RecordedInput.open(storage, file)];
+  for await (const [file, fetched] of mapAhead(files, fetchSmall)) {
+    const input = fetched ?? (await RecordedInput.open(storage, file));
+    try {
+      yield [file, input];
+    } finally {
+      await input.close();
+    }
+  }
+}
+
+/** Throws NOT_FOUND if the file is missing, and CORRUPT_FILE if it is not as recorded. */
+export async function verifyFile(layout: TableLayout, file: FileRecord): Promise<void> {
+  await withInput(await resolveStorage(layout.storage), locate(layout, file), (input) => input.verify());
+}

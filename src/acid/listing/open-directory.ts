@@ -1,0 +1,178 @@
+// Reading a table that has no catalog, from its folder alone.
+
+import { resolve } from 'node:path';
+import { type Field, findField, type Schema, STRING } from '../../formats/batch/types.ts';
+import { SkepError } from '../../formats/errors.ts';
+import type { ExpressionParser } from '../../formats/expression/expression.ts';
+import { formatToRead } from '../../formats/files/detect.ts';
+import { openReader } from '../../formats/files/file-splits.ts';
+import type { FormatOptions } from '../../formats/files/format.ts';
+import { type FileOptions, formatOptionsOf } from '../../formats/files/options.ts';
+import { formatEntry, formatNamed } from '../../formats/files/registry.ts';
+import type { Scan, ScanOptions } from '../../formats/files/scan.ts';
+import { localStorage } from '../../formats/storage/local.ts';
+import { type InputFile, resolveStorage, type Storage, storageRef } from '../../formats/storage/storage.ts';
+import { mapConcurrently } from '../files/concurrency.ts';
+import { locate, withInput } from '../files/recorded-input.ts';
+import { chooseDirectories } from '../layout/choose.ts';
+import { eventFieldsOf } from '../layout/events.ts';
+import { isDeleteDelta, isHidden, parseDirectoryName } from '../layout/names.ts';
+import { joinPath, type TableLayout, type TableSnapshot, tableSchema } from '../layout/table.ts';
+import { ALL_WRITE_IDS, parseWriteIds, type WriteIdList } from '../layout/write-ids.ts';
+import { scanTable } from '../read/scan.ts';
+import { listDirectory, listFiles, listPartitions, partitionKeyOf } from './list.ts';
+
+export interface DirectoryOptions extends FileOptions {
+  readonly parseExpression?: ExpressionParser;
+  /** What is committed, as Hive's `db.table:highWatermark:minOpenWriteId:openIds:abortedIds`. */
+  readonly validWriteIds?: string | WriteIdList;
+  /** Takes every write in the folder as committed, even one that was aborted or is still running. */
+  readonly assumeCommitted?: boolean;
+}
+
+/** A table's folder as it was listed. It holds nothing open, so it needs no closing. */
+export interface TableDirectory {
+  readonly snapshot: TableSnapshot;
+  /** The given columns, or else those of the newest file, and then the partition keys. */
+  readonly schema: Schema;
+  scan(options?: ScanOptions): Scan;
+}
+
+/** The partition keys, told from the first folder at each level. */
+async function discoverKeys(storage: Storage, path: string): Promise<string[]> {
+  const entries = await storage.list(path);
+  const folder = entries.find(partitionKeyOf);
+  if (!folder || entries.some(({ name }) => parseDirectoryName(name))) return [];
+  return [partitionKeyOf(folder) as string, ...(await discoverKeys(storage, joinPath(path, folder.name)))];
+}
+
+/** A partition's bases and deltas, and whether it also has original files. */
+interface Folder {
+  readonly partition: string;
+  readonly directories: readonly string[];
+  readonly hasOriginals: boolean;
+}
+
+async function readFolder(storage: Storage, path: string, partition: string): Promise<Folder> {
+  const names = (await storage.list(joinPath(path, partition)))
+    .map(({ name }) => name)
+    .filter((name) => !isHidden(name));
+  const directories = names.filter((name) => parseDirectoryName(name));
+  return { partition, directories, hasOriginals: names.length > directories.length };
+}
+
+/** Nothing on disk records a commit. But a compaction takes only committed rows, and its inputs go only after it. */
+function isEvidentlyCommitted({ directories, hasOriginals }: Folder): boolean {
+  if (directories.some((name) => parseDirectoryName(name)?.compactionTxnId === undefined)) return false;
+  const { obsolete, readsOriginals } = chooseDirectories(directories, ALL_WRITE_IDS);
+  return obsolete.length === 0 && (readsOriginals || !hasOriginals);
+}
+
+function committedWrites(path: string, folders: readonly Folder[], options: DirectoryOptions): WriteIdList {
+  const { validWriteIds, assumeCommitted } = options;
+  if (validWriteIds !== undefined)
+    return typeof validWriteIds === 'string' ? parseWriteIds(validWriteIds) : validWriteIds;
+  if (assumeCommitted || folders.every(isEvidentlyCommitted)) return ALL_WRITE_IDS;
+  throw new SkepError(
+    'AMBIGUOUS_INPUT',
+    `${path}: its directories cannot tell committed writes from aborted or running ones; ` +
+      'give the list of valid write ids, or say to assume that everything is committed',
+  );
+}
+
+/** The places to look for the table's columns, newest first. Those that the snapshot lacks show added columns too. */
+function placesByAge(folders: readonly Folder[]): { partition: string; directory: string }[] {
+  const writeIdOf = (directory: string): number => parseDirectoryName(directory)?.maxWriteId ?? -1;
+  return folders
+    .flatMap(({ partition, directories, hasOriginals }) =>
+      [...directories.filter((name) => !isDeleteDelta(name)), ...(hasOriginals ? [''] : [])].map((directory) => ({
+        partition,
+        directory,
+      })),
+    )
+    .sort((a, b) => writeIdOf(b.directory) - writeIdOf(a.directory));
+}
+
+interface Sample {
+  readonly format: string;
+  readonly schema: Schema;
+}
+
+async function sampleOf(
+  input: InputFile,
+  { format, options }: { format?: string; options: FormatOptions },
+): Promise<Sample> {
+  const entry = format ? formatEntry(format) : await formatToRead(input, options.schema !== undefined);
+  return { format: entry.name, schema: (await openReader(input, { format: entry.implementation, options })).schema };
+}
+
+/** Describes the newest file that opens. One that is still being written may not. */
+async function findSample(layout: TableLayout, folders: readonly Folder[], format?: string): Promise<Sample> {
+  const storage = await resolveStorage(layout.storage);
+  const { options } = layout.format;
+  const failures: unknown[] = [];
+  for (const { partition, directory } of placesByAge(folders)) {
+    try {
+      const file = (await listDirectory(layout, partition, directory)).at(-1);
+      if (file) return await withInput(storage, locate(layout, file), (input) => sampleOf(input, { format, options }));
+    } catch (error) {
+      failures.push(error);
+    }
+  }
+  if (options.schema) return { format: format ?? 'orc', schema: options.schema };
+  throw (
+    failures[0] ?? new SkepError('NOT_FOUND', `${layout.path}: it has no data file to tell its columns; give a schema`)
+  );
+}
+
+/** A layout that is enough to list the folder. Partition keys are strings unless the given schema has them. */
+async function bareLayout(storage: Storage, path: string, options: FormatOptions): Promise<TableLayout> {
+  const given = options.schema?.fields ?? [];
+  const keys = await discoverKeys(storage, path);
+  const partitionKeys = keys.map((name): Field => given[findField(given, name)] ?? { name, type: STRING });
+  const schema = { fields: given.filter((field) => !partitionKeys.includes(field)) };
+  const format = { format: formatNamed('orc'), options: { ...options, schema: options.schema && schema } };
+  return { storage: storageRef(storage), path, kind: 'ordinary', schema, partitionKeys, format };
+}
+
+async function listAll(layout: TableLayout, folders: readonly Folder[], writeIds: WriteIdList): Promise<TableSnapshot> {
+  const files = await mapConcurrently(folders, ({ partition }) => listFiles(layout, partition, { writeIds }));
+  return { layout, files: files.flat(), writeIds };
+}
+
+/** Without events in the newest file, only the names of the others tell a full-ACID table. */
+async function listSnapshot(
+  layout: TableLayout,
+  folders: readonly Folder[],
+  writeIds: WriteIdList,
+): Promise<TableSnapshot> {
+  const snapshot = await listAll(layout, folders, writeIds);
+  const hasEvents = layout.kind === 'insert-only' && snapshot.files.some(({ name }) => name.startsWith('bucket_'));
+  return hasEvents ? listAll({ ...layout, kind: 'full-acid' }, folders, writeIds) : snapshot;
+}
+
+/** Opens a table's folder that Hive, Trino or skep wrote, with no catalog. */
+export async function openTableDirectory(path: string, options: DirectoryOptions = {}): Promise<TableDirectory> {
+  const { validWriteIds: _list, assumeCommitted: _assume, parseExpression, ...fileOptions } = options;
+  const storage = options.storage ?? localStorage();
+  const bare = await bareLayout(storage, options.storage ? path : resolve(path), formatOptionsOf(fileOptions));
+  const folders = await mapConcurrently(await listPartitions(bare), (name) => readFolder(storage, bare.path, name));
+  const writeIds = committedWrites(path, folders, options);
+
+  const sample = await findSample(bare, folders, options.format);
+  const events = eventFieldsOf(sample.schema);
+  const isTransactional = folders.some(({ directories }) => directories.length > 0);
+  const described: TableLayout = {
+    ...bare,
+    kind: events ? 'full-acid' : isTransactional ? 'insert-only' : 'ordinary',
+    schema: bare.format.options.schema ?? events?.rowSchema ?? sample.schema,
+    format: { ...bare.format, format: formatNamed(sample.format) },
+  };
+  const snapshot = await listSnapshot(described, folders, writeIds);
+  const { layout } = snapshot;
+  return {
+    snapshot,
+    schema: tableSchema(layout),
+    scan: (scanOptions) => scanTable(layout, async () => snapshot, { ...scanOptions, parseExpression }),
+  };
+}

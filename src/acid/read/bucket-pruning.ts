@@ -1,0 +1,33 @@
+import { Arena } from '../../formats/batch/arena.ts';
+import { columnFromScalars, type Scalar } from '../../formats/batch/scalar.ts';
+import { type DataType, findField, isInteger } from '../../formats/batch/types.ts';
+import { pinnedValues } from '../../formats/expression/analyze.ts';
+import type { Expression } from '../../formats/expression/expression.ts';
+import { bucketIds } from '../../formats/keys/bucket-hash.ts';
+import type { TableLayout } from '../layout/table.ts';
+
+const MOST_COMBINATIONS = 4096;
+
+/** Engines and their versions disagree on the hash of other types, so such a row may lie in any bucket. */
+function hashesAlikeEverywhere(type: DataType): boolean {
+  return isInteger(type) || ['string', 'varchar', 'date', 'boolean'].includes(type.kind);
+}
+
+/** The buckets in which a row may pass the filter, or undefined if the filter does not say. */
+export function possibleBuckets({ bucketing, schema }: TableLayout, filter: Expression): Set<number> | undefined {
+  if (!bucketing) return undefined;
+  const fields = bucketing.columns.map((name) => schema.fields[findField(schema.fields, name)]);
+  let combinations: (Scalar | null)[][] = [[]];
+  for (const { name, type } of fields) {
+    const values = hashesAlikeEverywhere(type) ? pinnedValues(filter, name) : undefined;
+    if (!values || combinations.length * values.length > MOST_COMBINATIONS) return undefined;
+    combinations = combinations.flatMap((earlier) => values.map((value) => [...earlier, value]));
+  }
+  const columns = fields.map(({ type }, index) =>
+    columnFromScalars(
+      type,
+      combinations.map((values) => values[index]),
+    ),
+  );
+  return new Set(bucketIds(columns, bucketing.version, bucketing.count, new Arena()));
+}

@@ -1,0 +1,93 @@
+// Reading delete deltas.
+
+import { errorInFile } from '../../formats/errors.ts';
+import { openReader } from '../../formats/files/file-splits.ts';
+import { type FormatChoice, loadFormat } from '../../formats/files/registry.ts';
+import { type InputFile, resolveStorage, type StorageRef } from '../../formats/storage/storage.ts';
+import { job } from '../../formats/workers/job.ts';
+import type { ThreadOptions } from '../../formats/workers/pool.ts';
+import { runFileJobs } from '../files/concurrency.ts';
+import { costOfReading, type LocatedFile, locate, openInTurn } from '../files/recorded-input.ts';
+import { requireEventFields } from '../layout/events.ts';
+import { groupBy } from '../layout/group.ts';
+import { bucketOfFile, isDeleteDelta } from '../layout/names.ts';
+import type { FileRecord, TableSnapshot } from '../layout/table.ts';
+import { allValid, type WriteIdList } from '../layout/write-ids.ts';
+import { readLong, wordsOf } from '../rows/identities.ts';
+import { type RowSet, RowSetBuilder, unionOf } from '../rows/row-set.ts';
+import { partlyValid } from './data-file.ts';
+
+export interface DeleteFile extends LocatedFile {
+  /** Set if only some of the file's write ids are valid. */
+  readonly writeIds?: WriteIdList;
+}
+
+export interface DeleteSource extends FormatChoice {
+  readonly storage: StorageRef;
+  readonly files: readonly DeleteFile[];
+  /** Checks the files against their checksums. */
+  readonly verify?: boolean;
+}
+
+/** Takes an event's target, and then the write that it belongs to. */
+export type EventVisitor = (writeId: number, bucketField: number, rowId: number, currentWriteId: number) => void;
+
+async function visitFile(input: InputFile, file: DeleteFile, choice: FormatChoice, visit: EventVisitor): Promise<void> {
+  const format = await loadFormat(choice.format);
+  const reader = await openReader(input, choice);
+  const { key, currentWriteId } = requireEventFields(reader.schema);
+  const request = { schema: { fields: [...key, currentWriteId] } };
+  for (const part of await reader.plan(request)) {
+    for await (const batch of format.readPart(input, part, request)) {
+      const [writeIds, bucketFields, rowIds, deleters] = batch.columns.map(wordsOf);
+      for (let row = 0; row < batch.numRows; row++) {
+        const deleter = readLong(deleters, row);
+        if (file.writeIds && !allValid(file.writeIds, deleter, deleter)) continue;
+        visit(readLong(writeIds, row), bucketFields[row], readLong(rowIds, row), deleter);
+      }
+      batch.release();
+    }
+  }
+}
+
+/** Visits the valid events of delete deltas' files. */
+export async function visitDeletes(source: DeleteSource, visit: EventVisitor): Promise<void> {
+  for await (const [file, input] of openInTurn(await resolveStorage(source.storage), source.files)) {
+    if (source.verify) await input.verify();
+    await visitFile(input, file, source, visit).catch((error) => Promise.reject(errorInFile(file.path, error)));
+  }
+}
+
+/** The files of delete deltas among `files`, ready to be read. */
+export function deleteSource({ layout, writeIds }: TableSnapshot, files: readonly FileRecord[]): DeleteSource {
+  const deleteFiles = files.filter((file) => isDeleteDelta(file.directory) && file.size > 0);
+  return {
+    ...layout.format,
+    storage: layout.storage,
+    files: deleteFiles.map((file) => ({ ...locate(layout, file), writeIds: partlyValid(file, writeIds) })),
+  };
+}
+
+export async function readDeletedRows(source: DeleteSource): Promise<RowSet | undefined> {
+  const rows = new RowSetBuilder();
+  await visitDeletes(source, (writeId, bucketField, rowId) => rows.add(writeId, bucketField, rowId));
+  return rows.build();
+}
+
+/**
+ * The rows that a snapshot's delete deltas remove, by partition. An event counts by the identity that it holds,
+ * whichever bucket's file it is in.
+ */
+export async function loadDeletes(
+  snapshot: TableSnapshot,
+  options?: ThreadOptions & { readonly verify?: boolean },
+): Promise<Map<string, RowSet | undefined>> {
+  const source = { ...deleteSource(snapshot, snapshot.files), verify: options?.verify };
+  const shares = [...groupBy(source.files, (file) => `${bucketOfFile(file.name)}/${file.partition}`).values()];
+  const jobs = shares.map((files) =>
+    job(import.meta.url, readDeletedRows, { ...source, files }, costOfReading(source.storage, files)),
+  );
+  const sets = await runFileJobs(jobs, options);
+  const byPartition = groupBy(shares.keys(), (index) => shares[index][0].partition);
+  return new Map(Array.from(byPartition, ([name, indexes]) => [name, unionOf(indexes.map((index) => sets[index]))]));
+}

@@ -1,0 +1,133 @@
+// Reading a full-ACID table's file. Identities and the filter's columns are decoded first, and the other columns only
+// for the rows that are neither deleted nor filtered out.
+
+import { Arena } from '../../formats/batch/arena.ts';
+import type { Batch } from '../../formats/batch/batch.ts';
+import type { Column, StructColumn } from '../../formats/batch/column.ts';
+import { BIGINT, type Field, type Schema } from '../../formats/batch/types.ts';
+import { rewrite } from '../../formats/expression/analyze.ts';
+import { and, call, column, field, literal } from '../../formats/expression/build.ts';
+import { selectRows } from '../../formats/expression/evaluate.ts';
+import type { Expression } from '../../formats/expression/expression.ts';
+import type { ReadRequest } from '../../formats/files/format.ts';
+import { convertBatch, type Projection, projectFile, type Selection } from '../../formats/files/projection.ts';
+import type { OrcPart } from '../../formats/orc/read/plan.ts';
+import { type RowSelector, readOrcPart } from '../../formats/orc/read/read-part.ts';
+import type { InputFile } from '../../formats/storage/storage.ts';
+import { type EventFields, requireEventFields } from '../layout/events.ts';
+import type { RowKey } from '../layout/table.ts';
+import { type Identities, keyColumns, keyOfRow } from '../rows/identities.ts';
+import { countsUpFrom, type DataFile, hiddenRows, mayHideRows, otherRows } from './data-file.ts';
+
+const NO_COLUMNS: Schema = { fields: [] };
+
+/** What to ask of a file. In either schema the key columns, if any, come first, and the table's follow. */
+export interface LivePlan {
+  readonly request: ReadRequest;
+  readonly output: Projection;
+  readonly probeSchema: Schema;
+  readonly probe: Projection;
+  readonly wantsKeys: boolean;
+}
+
+export interface LiveRows {
+  readonly batch: Batch;
+  /** The rows' write ids, bucket fields and row ids, if they were wanted. They lie in the batch's memory. */
+  readonly keys?: readonly Column[];
+}
+
+type Choice = ReturnType<RowSelector['select']>;
+
+function withinRow(events: EventFields, withKeys: boolean, { fields }: Schema): Schema {
+  const row: Field = { name: events.rowName, type: { kind: 'struct', fields } };
+  return { fields: [...(withKeys ? events.key : []), ...(fields.length > 0 ? [row] : [])] };
+}
+
+/** What lets the reader skip stripes and row groups of an event file. */
+function eventFilter(
+  { rowName, rowSchema, key }: EventFields,
+  { write }: DataFile,
+  filter?: Expression,
+): Expression | undefined {
+  const row = column(rowName, { kind: 'struct', fields: rowSchema.fields });
+  const onRow = filter && rewrite(filter, (node) => (node.kind === 'column' ? field(row, node.name) : undefined));
+  if (!write) return onRow;
+  const onWrite = call('=', [column(key[0].name, BIGINT), literal(BIGINT, BigInt(write.writeId))]);
+  return onRow ? and([onWrite, onRow]) : onWrite;
+}
+
+export function planLiveRows(fileSchema: Schema, file: DataFile, selection: Selection, wantsKeys: boolean): LivePlan {
+  const events = file.raw ? undefined : requireEventFields(fileSchema);
+  const stored = events?.rowSchema ?? fileSchema;
+  const output = projectFile(stored, { ...selection, filter: undefined });
+  const probe = projectFile(stored, { ...selection, schema: NO_COLUMNS });
+  const { filter } = probe.request;
+  if (!events)
+    return { request: { ...output.request, filter }, output, probeSchema: probe.request.schema, probe, wantsKeys };
+  const storesKeys = !countsUpFrom(file);
+  const request = {
+    schema: withinRow(events, storesKeys && wantsKeys, output.request.schema),
+    filter: eventFilter(events, file, filter),
+  };
+  const probeSchema = withinRow(events, storesKeys && mayHideRows(file), probe.request.schema);
+  return { request, output, probeSchema, probe, wantsKeys };
+}
+
+function tableColumns(read: Batch, file: DataFile, projection: Projection): Batch {
+  if (file.raw) return convertBatch(read, projection);
+  const { schema } = projection.request;
+  const columns = schema.fields.length > 0 ? (read.columns.at(-1) as StructColumn).children : [];
+  return convertBatch(read.withColumns(schema, columns), projection);
+}
+
+function advanced(first: RowKey, { firstRow = 0 }: Batch): RowKey {
+  return keyOfRow({ first }, firstRow);
+}
+
+/** The identities of consecutive rows of a file, read with their key columns unless the record gives them. */
+export function identitiesOf(read: Batch, file: DataFile): Identities {
+  const first = countsUpFrom(file);
+  return first ? { first: advanced(first, read) } : { columns: read.columns.slice(0, 3) };
+}
+
+/** A hidden row never reaches the filter, which might fail on it. */
+function chooseRows(probe: Batch, file: DataFile, plan: LivePlan, arena: Arena): Choice {
+  const hidden = mayHideRows(file) ? hiddenRows(file, identitiesOf(probe, file), probe.numRows, arena) : undefined;
+  const { filter } = plan.probe;
+  if (!filter) return hidden?.length ? { drop: hidden } : undefined;
+  const columns = tableColumns(probe, file, plan.probe);
+  if (!hidden?.length) return { keep: selectRows(filter, columns) };
+  const visible = otherRows(hidden, probe.numRows, arena);
+  const visibleColumns = columns.take(visible);
+  const keep = selectRows(filter, visibleColumns).map((row) => visible[row]);
+  visibleColumns.release();
+  return { keep };
+}
+
+function keptRows(choice: Choice, numRows: number, arena: Arena): Int32Array | number {
+  if (!choice) return numRows;
+  return 'keep' in choice ? choice.keep : otherRows(choice.drop, numRows, arena);
+}
+
+export async function* readLiveRows(
+  input: InputFile,
+  file: DataFile,
+  plan: LivePlan,
+  part: OrcPart,
+): AsyncGenerator<LiveRows> {
+  const first = countsUpFrom(file);
+  const arena = new Arena();
+  let countedKeys: readonly Column[] | undefined;
+  const select = (probe: Batch): Choice => {
+    const choice = chooseRows(probe, file, plan, arena);
+    if (first && plan.wantsKeys)
+      countedKeys = keyColumns(advanced(first, probe), keptRows(choice, probe.numRows, arena), arena);
+    return choice;
+  };
+  for await (const read of readOrcPart(input, part, plan.request, { schema: plan.probeSchema, select })) {
+    if (countedKeys) read.arena.adopt(arena);
+    else arena.release();
+    const keys = plan.wantsKeys ? (countedKeys ?? read.columns.slice(0, 3)) : undefined;
+    yield { batch: tableColumns(read, file, plan.output), keys };
+  }
+}

@@ -1,0 +1,166 @@
+// From a snapshot's records to splits. No directory is listed, and only large files are opened.
+
+import { type Scalar, scalarAt } from '../../formats/batch/scalar.ts';
+import type { Field, Schema } from '../../formats/batch/types.ts';
+import { conjuncts, holdsClosure, referencedPaths } from '../../formats/expression/analyze.ts';
+import { and } from '../../formats/expression/build.ts';
+import type { Expression } from '../../formats/expression/expression.ts';
+import { openReader } from '../../formats/files/file-splits.ts';
+import { projectFile } from '../../formats/files/projection.ts';
+import type { Split } from '../../formats/files/scan.ts';
+import { fieldFinder } from '../../formats/files/select-columns.ts';
+import { isPortable, resolveStorage } from '../../formats/storage/storage.ts';
+import { job } from '../../formats/workers/job.ts';
+import type { ThreadOptions } from '../../formats/workers/pool.ts';
+import { mapConcurrently } from '../files/concurrency.ts';
+import { readingCost, withInput } from '../files/recorded-input.ts';
+import { FILE_NAME, PARTITION_NAME, ROW_ID } from '../layout/events.ts';
+import { groupBy } from '../layout/group.ts';
+import { bucketOfFile, isDeleteDelta } from '../layout/names.ts';
+import { decidedByPartition, partitionRows, prunePartitions } from '../layout/partitions.ts';
+import { compareKeys, type FileRecord, type TableLayout, type TableSnapshot } from '../layout/table.ts';
+import { unionOf } from '../rows/row-set.ts';
+import { possibleBuckets } from './bucket-pruning.ts';
+import { type DataFile, dataFile, matchingOf } from './data-file.ts';
+import { loadDeletes } from './delete-events.ts';
+import { type ColumnSource, planPiece, readSplit, type ScanFile, type ScanSpec } from './splits.ts';
+
+/** Larger files are shared out by stripe or row group, and smaller ones are grouped up to this much work. */
+const SPLIT_BYTES = 4 << 20;
+
+export interface ScanRequest extends ThreadOptions {
+  /** Part of `scanSchema`, and maybe PARTITION_NAME and the `extra` fields. */
+  readonly schema: Schema;
+  readonly filter?: Expression;
+  /** More columns, each with one value. */
+  readonly extra?: { readonly fields: readonly Field[]; readonly values: readonly (Scalar | null)[] };
+}
+
+export function allOf(conditions: readonly Expression[]): Expression | undefined {
+  return conditions.length > 0 ? and(conditions) : undefined;
+}
+
+/** In the order of `ScanFile.constants`. */
+function constantFields(layout: TableLayout, { extra }: ScanRequest): Field[] {
+  return [...layout.partitionKeys, FILE_NAME, PARTITION_NAME, ...(extra?.fields ?? [])];
+}
+
+/** Each part of the filter is decided as early as it can be: by partition, inside the file, or after both. */
+export function specOf(layout: TableLayout, request: ScanRequest): ScanSpec {
+  const { schema, filter } = request;
+  const constants = constantFields(layout, request);
+  const storedIndex = fieldFinder(layout.schema.fields);
+  const isStored = (name: string): boolean => storedIndex(name) >= 0;
+  const isOnStored = (part: Expression): boolean => referencedPaths(part).every(([name]) => isStored(name));
+  const parts = filter ? conjuncts(filter).filter((part) => !decidedByPartition(layout.partitionKeys, part)) : [];
+
+  const tableSchema = { fields: [...layout.schema.fields, ...constants, ROW_ID] };
+  const output = projectFile(tableSchema, {
+    tableSchema,
+    schema,
+    filter: allOf(parts.filter((part) => !isOnStored(part))),
+  });
+  const stored = output.needed.fields.filter(({ name }) => isStored(name));
+  const [inFile, inConstants] = [stored, constants].map(fieldFinder);
+  const sources = output.needed.fields.map(({ name }): ColumnSource => {
+    if (isStored(name)) return { from: 'file', index: inFile(name) };
+    return name === ROW_ID.name ? { from: 'identity' } : { from: 'constant', index: inConstants(name) };
+  });
+  const selection = {
+    tableSchema: layout.schema,
+    schema: { fields: stored },
+    filter: allOf(parts.filter(isOnStored)),
+    matchBy: matchingOf(layout),
+  };
+  return {
+    ...layout.format,
+    storage: layout.storage,
+    isFullAcid: layout.kind === 'full-acid',
+    selection,
+    sources,
+    output,
+  };
+}
+
+/** Oldest rows first. */
+export function compareFiles(a: FileRecord, b: FileRecord): number {
+  if (a.partition !== b.partition) return a.partition < b.partition ? -1 : 1;
+  if (a.keys && b.keys) return compareKeys(a.keys[0], b.keys[0]);
+  const [first, second] = [a, b].map(({ directory, name }) => `${directory}/${name}`);
+  return Number(first > second) - Number(first < second);
+}
+
+export function holdsRows({ directory, size, numRows }: FileRecord): boolean {
+  return size > 0 && numRows !== 0 && !isDeleteDelta(directory);
+}
+
+/** Only files of events are trusted to hold the bucket that they are named for, since any file can be put in a table. */
+function pruneFiles({ layout, files }: TableSnapshot, filter: Expression | undefined): readonly FileRecord[] {
+  if (!filter) return files;
+  const partitions = new Set(prunePartitions(layout, [...new Set(files.map((file) => file.partition))], filter));
+  const kept = files.filter((file) => partitions.has(file.partition));
+  const buckets = layout.kind === 'full-acid' && !kept.some((file) => file.raw) && possibleBuckets(layout, filter);
+  return buckets ? kept.filter((file) => buckets.has(bucketOfFile(file.name) as number)) : kept;
+}
+
+function withConstants(layout: TableLayout, files: readonly DataFile[], { extra }: ScanRequest): ScanFile[] {
+  const byPartition = groupBy(files, (file) => file.partition);
+  const { columns } = partitionRows(layout.partitionKeys, [...byPartition.keys()]);
+  return [...byPartition].flatMap(([partition, inPartition], row) => {
+    const keys = columns.map((column) => scalarAt(column, row));
+    return inPartition.map((file) => {
+      const names = [file.path, partition].map((text) => new TextEncoder().encode(text));
+      return { ...file, constants: [...keys, ...names, ...(extra?.values ?? [])] };
+    });
+  });
+}
+
+/** A large file as its pieces that may hold wanted rows, each with the work that it takes. */
+async function piecesOf(spec: ScanSpec, file: ScanFile): Promise<[ScanFile, number][]> {
+  if (file.size <= SPLIT_BYTES) return [[file, readingCost(file)]];
+  const storage = await resolveStorage(spec.storage);
+  const { plan, parts } = await withInput(storage, file, async (input) =>
+    planPiece(spec, file, await openReader(input, spec)),
+  );
+  return parts.map((part) => [{ ...file, piece: { plan, parts: [part] } }, part.bytes]);
+}
+
+/** The splits that read the given files, in their order. */
+export async function splitFiles(
+  layout: TableLayout,
+  files: readonly DataFile[],
+  request: ScanRequest,
+): Promise<Split[]> {
+  const spec = specOf(layout, request);
+  const pieces = await mapConcurrently(withConstants(layout, files, request), (file) => piecesOf(spec, file));
+  const shares: { files: ScanFile[]; bytes: number }[] = [];
+  for (const [file, bytes] of pieces.flat()) {
+    const last = shares.at(-1);
+    if (last && !file.piece && !last.files[0].piece && last.bytes + bytes <= SPLIT_BYTES) {
+      last.files.push(file);
+      last.bytes += bytes;
+    } else {
+      shares.push({ files: [file], bytes });
+    }
+  }
+  const inline = !isPortable(layout.storage) || (request.filter && holdsClosure(request.filter));
+  return shares.map((share) =>
+    job(import.meta.url, readSplit, { spec, files: share.files }, { bytes: share.bytes, inline }),
+  );
+}
+
+/** The files that hold a snapshot's rows, in order, each with the deletes that touch it. */
+export async function dataFilesOf(
+  snapshot: TableSnapshot,
+  options?: ThreadOptions & { readonly verify?: boolean },
+): Promise<DataFile[]> {
+  const deletes = await loadDeletes(snapshot, options);
+  for (const [name, rows] of snapshot.pendingDeletes ?? []) deletes.set(name, unionOf([deletes.get(name), rows]));
+  const files = snapshot.files.filter(holdsRows).sort(compareFiles);
+  return files.map((file) => dataFile(snapshot, file, deletes.get(file.partition)));
+}
+
+export async function planSplits(snapshot: TableSnapshot, request: ScanRequest): Promise<Split[]> {
+  const pruned = { ...snapshot, files: pruneFiles(snapshot, request.filter) };
+  return splitFiles(snapshot.layout, await dataFilesOf(pruned, request), request);
+}

@@ -1,0 +1,113 @@
+// The job that reads a share of a table: from files to finished batches.
+
+import type { Batch } from '../../formats/batch/batch.ts';
+import { type Column, structColumn } from '../../formats/batch/column.ts';
+import { constantColumn, type Scalar } from '../../formats/batch/scalar.ts';
+import { findField, type StructType } from '../../formats/batch/types.ts';
+import { errorInFile } from '../../formats/errors.ts';
+import { openReader } from '../../formats/files/file-splits.ts';
+import type { FormatReader, Part } from '../../formats/files/format.ts';
+import {
+  convertBatch,
+  finishBatch,
+  type Projection,
+  projectFile,
+  type Selection,
+} from '../../formats/files/projection.ts';
+import { type FormatChoice, loadFormat } from '../../formats/files/registry.ts';
+import type { OrcPart } from '../../formats/orc/read/plan.ts';
+import { type InputFile, resolveStorage, type StorageRef } from '../../formats/storage/storage.ts';
+import { openInTurn } from '../files/recorded-input.ts';
+import { ROW_ID_FIELDS } from '../layout/events.ts';
+import { joinSmallBatches } from '../rows/join-batches.ts';
+import type { DataFile } from './data-file.ts';
+import { type LivePlan, type LiveRows, planLiveRows, readLiveRows } from './live-rows.ts';
+
+/** Where a column comes from. `index` counts among the columns read from the file, or among its constants. */
+export type ColumnSource =
+  { readonly from: 'file' | 'constant'; readonly index: number } | { readonly from: 'identity' };
+
+/** What all splits of a scan have in common. */
+export interface ScanSpec extends FormatChoice {
+  readonly storage: StorageRef;
+  readonly isFullAcid: boolean;
+  /** The columns to read from files, and the part of the filter that needs no others. */
+  readonly selection: Selection;
+  /** The rest of the filter, and the columns to give. */
+  readonly output: Projection;
+  /** One for each column that `output` needs. */
+  readonly sources: readonly ColumnSource[];
+}
+
+/** Parts of a file, and how to read them. */
+export interface Piece {
+  readonly plan: LivePlan | Projection;
+  readonly parts: readonly Part[];
+}
+
+export interface ScanFile extends DataFile {
+  /** The values that are the same in all its rows. */
+  readonly constants: readonly (Scalar | null)[];
+  /** Set if the split is only a piece of the file. */
+  readonly piece?: Piece;
+}
+
+export async function planPiece(spec: ScanSpec, file: DataFile, reader: FormatReader): Promise<Piece> {
+  const wantsKeys = spec.sources.some(({ from }) => from === 'identity');
+  try {
+    const plan = spec.isFullAcid
+      ? planLiveRows(reader.schema, file, spec.selection, wantsKeys)
+      : projectFile(reader.schema, spec.selection);
+    return { plan, parts: await reader.plan(plan.request) };
+  } catch (error) {
+    throw errorInFile(file.path, error);
+  }
+}
+
+export async function* readPiece(
+  spec: ScanSpec,
+  file: DataFile,
+  input: InputFile,
+  { plan, parts }: Piece,
+): AsyncGenerator<LiveRows> {
+  const format = await loadFormat(spec.format);
+  try {
+    for (const part of parts) {
+      if ('probe' in plan) {
+        yield* readLiveRows(input, file, plan, part as OrcPart);
+        continue;
+      }
+      for await (const read of format.readPart(input, part, plan.request)) {
+        yield { batch: finishBatch(convertBatch(read, plan), plan) };
+      }
+    }
+  } catch (error) {
+    throw errorInFile(file.path, error);
+  }
+}
+
+function identityColumn(type: StructType, keys: readonly Column[]): Column {
+  const children = type.fields.map(({ name }) => keys[findField(ROW_ID_FIELDS, name)]);
+  return structColumn(type, keys[0].length, children);
+}
+
+function finishRows({ output, sources }: ScanSpec, file: ScanFile, { batch, keys = [] }: LiveRows): Batch {
+  const columns = sources.map((source, index) => {
+    const { type } = output.needed.fields[index];
+    if (source.from === 'identity') return identityColumn(type as StructType, keys);
+    if (source.from === 'file') return batch.columns[source.index];
+    return constantColumn(type, file.constants[source.index], batch.numRows, batch.arena);
+  });
+  return finishBatch(batch.withColumns(output.needed, columns), output);
+}
+
+async function* readFiles(spec: ScanSpec, files: readonly ScanFile[]): AsyncGenerator<Batch> {
+  for await (const [file, input] of openInTurn(await resolveStorage(spec.storage), files)) {
+    const piece = file.piece ?? (await planPiece(spec, file, await openReader(input, spec)));
+    for await (const rows of readPiece(spec, file, input, piece)) yield finishRows(spec, file, rows);
+  }
+}
+
+export function readSplit({ spec, files }: { spec: ScanSpec; files: readonly ScanFile[] }): AsyncGenerator<Batch> {
+  return joinSmallBatches(readFiles(spec, files));
+}

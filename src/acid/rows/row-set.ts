@@ -1,0 +1,182 @@
+// Sets of row identities, as bitmaps. Row ids are dense, so a set takes about a bit for each row of the files it touches.
+
+import { compareKeys, type RowKey } from '../layout/table.ts';
+
+export const PAGE_ROWS = 4096;
+const PAGE_WORDS = PAGE_ROWS / 32;
+const pageRows = new Int32Array(PAGE_ROWS);
+
+/** Plain data in shared memory, so that every thread of a scan uses the one copy. */
+export interface RowSet {
+  /** Three numbers a page, in order: the key of its first row, whose row id is a multiple of PAGE_ROWS. */
+  readonly pageKeys: Float64Array;
+  /** A bit for each row of each page. */
+  readonly words: Int32Array;
+}
+
+function pageStart(rowId: number): number {
+  return Math.floor(rowId / PAGE_ROWS) * PAGE_ROWS;
+}
+
+function pageCount(set: RowSet): number {
+  return set.pageKeys.length / 3;
+}
+
+function comparePage({ pageKeys }: RowSet, page: number, writeId: number, bucketField: number, rowId: number): number {
+  return pageKeys[3 * page] - writeId || pageKeys[3 * page + 1] - bucketField || pageKeys[3 * page + 2] - rowId;
+}
+
+/** The first page that holds the given row or later ones. */
+function seekPage(set: RowSet, writeId: number, bucketField: number, rowId: number): number {
+  let low = 0;
+  for (let high = pageCount(set); low < high; ) {
+    const middle = (low + high) >>> 1;
+    if (comparePage(set, middle, writeId, bucketField, pageStart(rowId)) < 0) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** Writes `shift + bit` to `rows`, from `at` on, for each set bit from `from` up to `to`. Gives the new end. */
+function listBits(words: Int32Array, from: number, to: number, shift: number, rows: Int32Array, at: number): number {
+  let end = at;
+  for (let index = from >>> 5; index << 5 < to; index++) {
+    for (let word = words[index]; word !== 0; word &= word - 1) {
+      const bit = (index << 5) + 31 - Math.clz32(word & -word);
+      if (bit >= from && bit < to) rows[end++] = shift + bit;
+    }
+  }
+  return end;
+}
+
+/** The pages in order, each as its first key and its bits. */
+export function* pagesOf(set: RowSet): Generator<[RowKey, Int32Array]> {
+  const { pageKeys, words } = set;
+  for (let page = 0; page < pageCount(set); page++) {
+    const key: RowKey = [pageKeys[3 * page], pageKeys[3 * page + 1], pageKeys[3 * page + 2]];
+    yield [key, words.subarray(page * PAGE_WORDS, (page + 1) * PAGE_WORDS)];
+  }
+}
+
+/** Which of a page's rows are in the set, counted from its first. */
+export function rowsOfPage(words: Int32Array): Int32Array {
+  return pageRows.slice(0, listBits(words, 0, PAGE_ROWS, 0, pageRows, 0));
+}
+
+/** False only if the set has no row from `first` to `last`. */
+export function mayTouch(set: RowSet, first: RowKey, last: RowKey): boolean {
+  const page = seekPage(set, ...first);
+  return page < pageCount(set) && comparePage(set, page, ...last) <= 0;
+}
+
+/** Lists, from `at` on, the positions of those rows of a run that are in the set. Gives the list's new end. */
+export function listMembers(
+  set: RowSet,
+  start: number,
+  count: number,
+  key: RowKey,
+  rows: Int32Array,
+  at: number,
+): number {
+  const [writeId, bucketField, rowId] = key;
+  let end = at;
+  for (let page = seekPage(set, writeId, bucketField, rowId); page < pageCount(set); page++) {
+    if (comparePage(set, page, writeId, bucketField, rowId + count) >= 0) break;
+    const pageBit = page * PAGE_ROWS;
+    const runBit = pageBit + rowId - set.pageKeys[3 * page + 2];
+    const to = Math.min(runBit + count, pageBit + PAGE_ROWS);
+    end = listBits(set.words, Math.max(runBit, pageBit), to, start - runBit, rows, end);
+  }
+  return end;
+}
+
+export function sharesRow(a: RowSet, b: RowSet): boolean {
+  for (const [key, words] of pagesOf(a)) {
+    const page = seekPage(b, ...key);
+    const isSamePage = page < pageCount(b) && comparePage(b, page, ...key) === 0;
+    if (isSamePage && words.some((word, index) => word & b.words[page * PAGE_WORDS + index])) return true;
+  }
+  return false;
+}
+
+/** Finds a value for each page of row ids. Rows come in runs, so the latest page is kept at hand. */
+export class PageTable<Page> {
+  readonly #pages = new Map<string, [RowKey, Page]>();
+  readonly #newPage: () => Page;
+  #latest: [RowKey, Page] | undefined;
+
+  constructor(newPage: () => Page) {
+    this.#newPage = newPage;
+  }
+
+  pageOf(writeId: number, bucketField: number, rowId: number): Page {
+    const firstRowId = pageStart(rowId);
+    const latestKey = this.#latest?.[0];
+    if (this.#latest && latestKey?.[2] === firstRowId && latestKey[0] === writeId && latestKey[1] === bucketField) {
+      return this.#latest[1];
+    }
+    const name = `${writeId},${bucketField},${firstRowId}`;
+    this.#latest = this.#pages.get(name) ?? [[writeId, bucketField, firstRowId], this.#newPage()];
+    this.#pages.set(name, this.#latest);
+    return this.#latest[1];
+  }
+
+  sorted(): [RowKey, Page][] {
+    return [...this.#pages.values()].sort(([a], [b]) => compareKeys(a, b));
+  }
+}
+
+export class RowSetBuilder {
+  readonly #pages = new PageTable(() => new Int32Array(PAGE_WORDS));
+
+  /** Whether the row is new to the set. */
+  add(writeId: number, bucketField: number, rowId: number): boolean {
+    const words = this.#pages.pageOf(writeId, bucketField, rowId);
+    const bit = rowId & (PAGE_ROWS - 1);
+    const before = words[bit >>> 5];
+    words[bit >>> 5] |= 1 << (bit & 31);
+    return words[bit >>> 5] !== before;
+  }
+
+  addPages(pages: Iterable<[RowKey, Int32Array]>): this {
+    for (const [key, added] of pages) {
+      const words = this.#pages.pageOf(...key);
+      for (let index = 0; index < PAGE_WORDS; index++) words[index] |= added[index];
+    }
+    return this;
+  }
+
+  removePages(set: RowSet): void {
+    for (const [key, removed] of pagesOf(set)) {
+      const words = this.#pages.pageOf(...key);
+      for (let index = 0; index < PAGE_WORDS; index++) words[index] &= ~removed[index];
+    }
+  }
+
+  /** Undefined if it has no rows. */
+  build(): RowSet | undefined {
+    const pages = this.#pages.sorted().filter(([, bits]) => bits.some((word) => word !== 0));
+    if (pages.length === 0) return undefined;
+    const memory = new SharedArrayBuffer(pages.length * (3 * 8 + PAGE_ROWS / 8));
+    const pageKeys = new Float64Array(memory, 0, 3 * pages.length);
+    const words = new Int32Array(memory, pageKeys.byteLength);
+    for (const [page, [key, bits]] of pages.entries()) {
+      pageKeys.set(key, 3 * page);
+      words.set(bits, page * PAGE_WORDS);
+    }
+    return { pageKeys, words };
+  }
+}
+
+export function unionOf(sets: readonly (RowSet | undefined)[]): RowSet | undefined {
+  const present = sets.filter((set) => set !== undefined);
+  if (present.length < 2) return present[0];
+  const builder = new RowSetBuilder();
+  for (const set of present) builder.addPages(pagesOf(set));
+  return builder.build();
+}
+
+/** The rows of the pages whose key passes the test. */
+export function filterPages(set: RowSet, keep: (key: RowKey) => boolean): RowSet | undefined {
+  return new RowSetBuilder().addPages([...pagesOf(set)].filter(([key]) => keep(key))).build();
+}

@@ -1,0 +1,121 @@
+// One new data file, from its first byte to its record.
+
+import { crc32 } from 'node:zlib';
+import type { Batch } from '../../formats/batch/batch.ts';
+import type { FormatWriter } from '../../formats/files/format.ts';
+import { loadFormat } from '../../formats/files/registry.ts';
+import { type OutputFile, resolveStorage } from '../../formats/storage/storage.ts';
+import { type Folder, folderPath } from '../files/folders.ts';
+import { type FileRecord, joinPath, type TableLayout } from '../layout/table.ts';
+
+export type FilePlace = Folder & Pick<FileRecord, 'name'>;
+
+/** Measures and sums the bytes on their way to the file. */
+export class SummedOutput implements OutputFile {
+  readonly name: string;
+  readonly place: FilePlace;
+  size = 0;
+  checksum = 0;
+  readonly #file: OutputFile;
+
+  constructor(file: OutputFile, place: FilePlace) {
+    this.name = file.name;
+    this.place = place;
+    this.#file = file;
+  }
+
+  write(chunks: readonly Uint8Array[]): Promise<void> {
+    const written = this.#file.write(chunks);
+    for (const chunk of chunks) {
+      // Node's crc32 forgets the running value when it is given an array with no memory.
+      if (chunk.length > 0) this.checksum = crc32(chunk, this.checksum);
+      this.size += chunk.length;
+    }
+    return written;
+  }
+
+  close(): Promise<void> {
+    return this.#file.close({ sync: true });
+  }
+
+  abort(): Promise<void> {
+    return this.#file.abort();
+  }
+}
+
+/** Creates a file, and its directory if need be, and removes the file again if `start` fails. */
+export async function createFile<File>(
+  layout: TableLayout,
+  place: FilePlace,
+  start: (output: SummedOutput) => Promise<File>,
+): Promise<File> {
+  const storage = await resolveStorage(layout.storage);
+  const folder = folderPath(layout, place);
+  await storage.makeDirectory(folder);
+  const output = new SummedOutput(await storage.create(joinPath(folder, place.name)), place);
+  try {
+    return await start(output);
+  } catch (error) {
+    await output.abort();
+    throw error;
+  }
+}
+
+/** A file of the table's columns alone, in the table's format. */
+export class TableFile<Writer extends FormatWriter = FormatWriter> {
+  readonly writer: Writer;
+  readonly #output: SummedOutput;
+  numRows = 0;
+
+  constructor(output: SummedOutput, writer: Writer) {
+    this.#output = output;
+    this.writer = writer;
+  }
+
+  static create(layout: TableLayout, place: FilePlace, threads?: number): Promise<TableFile> {
+    return createFile(layout, place, async (output) => {
+      const format = await loadFormat(layout.format.format);
+      const options = { ...layout.format.options, schema: layout.schema, threads };
+      return new TableFile(output, await format.createWriter(output, options));
+    });
+  }
+
+  get place(): FilePlace {
+    return this.#output.place;
+  }
+
+  /** It takes over the batch. */
+  write(batch: Batch): Promise<void> {
+    this.numRows += batch.numRows;
+    return this.writer.write(batch, { owned: true });
+  }
+
+  /** Ends and syncs the file. Its name lasts once `sealFolders` has run. */
+  async finish(): Promise<FileRecord> {
+    await this.writeTail();
+    await this.#output.close();
+    const { place, size, checksum } = this.#output;
+    return { ...place, size, checksum, numRows: this.numRows };
+  }
+
+  /** Removes the file. It never fails. */
+  async abort(): Promise<void> {
+    await this.writer.abort();
+    await this.#output.abort();
+  }
+
+  /** Lets `fill` write the contents, and then finishes the file, or removes it after a failure. */
+  async complete(fill: () => Promise<void>): Promise<FileRecord> {
+    try {
+      await fill();
+      return await this.finish();
+    } catch (error) {
+      await this.abort();
+      throw error;
+    }
+  }
+
+  protected writeTail(): Promise<void> {
+    return this.writer.finish();
+  }
+}
