@@ -12,7 +12,8 @@ export interface BlockCodec {
 }
 
 /** `deflate` has no header, `zlib` has RFC 1950's, and `lz4` is one raw block. */
-export type CodecName = 'snappy' | 'lz4' | 'deflate' | 'zlib' | 'gzip' | 'zstd' | 'brotli' | 'lzo' | 'bzip2';
+export type CodecName =
+  'snappy' | 'lz4' | 'lz4-frame' | 'deflate' | 'zlib' | 'gzip' | 'zstd' | 'brotli' | 'lzo' | 'bzip2';
 
 export function checkInflatedSize(byteLength: number, mostBytes: number): void {
   if (!(byteLength <= mostBytes)) throw corrupt(`a compressed block holds more than the ${mostBytes} bytes it may`);

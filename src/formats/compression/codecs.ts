@@ -6,6 +6,7 @@ import type { BlockCodec, CodecName } from './codec.ts';
 const LOADERS: Record<CodecName, () => Promise<BlockCodec>> = {
   snappy: async () => (await import('./snappy.ts')).snappyCodec,
   lz4: async () => (await import('./lz4.ts')).lz4Codec,
+  'lz4-frame': async () => (await import('./lz4.ts')).lz4FrameCodec,
   deflate: async () => (await import('./zlib.ts')).deflateCodec,
   zlib: async () => (await import('./zlib.ts')).zlibCodec,
   gzip: async () => (await import('./zlib.ts')).gzipCodec,

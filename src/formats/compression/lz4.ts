@@ -1,4 +1,4 @@
-import { compressSync, uncompressSync } from 'lz4-napi';
+import { compressFrameSync, compressSync, decompressFrameSync, uncompressSync } from 'lz4-napi';
 import { asBuffer } from '../batch/column.ts';
 import { type BlockCodec, checkInflatedSize } from './codec.ts';
 
@@ -33,5 +33,15 @@ export const lz4Codec: BlockCodec = {
     prefixed.writeUInt32LE(length);
     prefixed.set(input, PREFIX_BYTES);
     return uncompressSync(prefixed);
+  },
+};
+
+export const lz4FrameCodec: BlockCodec = {
+  compress: (input) => compressFrameSync(asBuffer(input)),
+  decompress(input, mostBytes) {
+    // The library takes no limit, but LZ4 cannot expand its input more than 255 times.
+    const output = decompressFrameSync(asBuffer(input));
+    checkInflatedSize(output.length, mostBytes);
+    return output;
   },
 };
