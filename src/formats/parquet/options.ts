@@ -20,8 +20,8 @@ export interface ParquetOptions extends FormatOptions {
   /** Whether integers and the lengths of byte arrays are stored as differences where there is no dictionary. */
   readonly deltaEncoding?: boolean;
   readonly checksums?: boolean;
-  /** Columns, or dotted paths of nested fields. */
-  readonly bloomFilterColumns?: readonly string[];
+  /** Columns, or dotted paths of nested fields, as a list or with commas between them. */
+  readonly bloomFilterColumns?: readonly string[] | string;
   /** The share of absent values that a bloom filter may let through. */
   readonly bloomFilterFpp?: number;
   readonly timestamps?: TimestampStorage;

@@ -213,7 +213,8 @@ describe('writing', () => {
     ['a MAP<INT,INT>', [[[null, 1]]], {}, 'INVALID_VALUE', /column 'a': .* map key that is NULL/],
     ['a INT', [], { compression: 'bzip2' }, 'INVALID_ARGUMENT', /compression must be one of snappy/],
     ['a INT', [], { properties: { 'parquet.page.size': 'big' } }, 'INVALID_ARGUMENT', /parquet.page.size must be/],
-    ['a INT', [], { bloomFilterColumns: ['b'] }, 'INVALID_ARGUMENT', /no column 'b'/],
+    ['a INT', [], { compressionLevel: 3 }, 'INVALID_ARGUMENT', /does not go with snappy/],
+    ['a INT', [], { bloomFilterColumns: 'a, b' }, 'INVALID_ARGUMENT', /no column 'b'/],
   ])('refuses %s %j with %j', async (schema, values, options, code, message) => {
     await expect(write(batchOf(schema, values), options)).rejects.toMatchObject({
       code,

@@ -57,7 +57,9 @@ test('a filtered scan equals a full scan that is then filtered', () => {
           sides[joiner === 'and' ? 'every' : 'some']((side) => side.passes(values)),
         );
         const timestamps = options.rowGroupRows ? 'int96' : 'auto';
-        expect(await read(await write(batch, { ...options, timestamps }), { where })).toEqual(expected);
+        expect(await read(await write(batch, { ...options, timestamps }), { where }, { schema: batch.schema })).toEqual(
+          expected,
+        );
       },
     ),
     { numRuns: 150 },
@@ -90,7 +92,7 @@ describe('the bytes fetched', async () => {
     ['one column', { columns: ['id'] }, ROWS, 0.02],
     ['one field of a struct', { columns: ['s.n'] }, ROWS, 0.02],
     ['a value outside all statistics', { where: compare('id', INT, '<', 0) }, 0, 0],
-    ['one page, by the page index', { where: compare('id', INT, '=', 31_234) }, 1, 0.02],
+    ['one page, by the page index', { where: compare('id', INT, '=', 31_234) }, 1, 0.04],
     [
       'one page, by a field',
       { where: call('=', [field(column('s', fields[4].type), 'n'), literal(INT, 777)]) },

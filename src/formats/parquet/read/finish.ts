@@ -16,34 +16,22 @@ import {
 import { nullColumn } from '../../batch/scalar.ts';
 import { plainBytes } from '../../batch/take.ts';
 import type { DataType, StructType } from '../../batch/types.ts';
-import { corrupt } from '../../errors.ts';
 import { parquetReadKernels } from '../../kernels/parquet-read.ts';
 import { copyOut, withScratch } from '../../kernels/scratch.ts';
 import { encodeStrings } from '../../rows/strings.ts';
 import { daysToProleptic, timestampsToProleptic } from '../../time/calendar.ts';
-import { SECONDS_PER_DAY } from '../../time/seconds.ts';
+import { timeOfDayColumn } from '../../time/time-of-day.ts';
 import { timeZone } from '../../time/zone.ts';
 import { misfit } from './fixed-reader.ts';
 import { INTERVAL_FIELDS } from './leaf-type.ts';
 import type { Leaf } from './schema.ts';
 
-function textColumn({ length, validity }: Column, textAt: (row: number) => string, arena: Arena): Column {
+function uuidColumn({ length, validity, offsets, data }: BytesColumn, arena: Arena): Column {
+  const bytes = asBuffer(data);
+  const textAt = (row: number): string =>
+    bytes.toString('hex', offsets[row], offsets[row + 1]).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
   const strings = Array.from({ length }, (_, row) => (isValid(validity, row) ? textAt(row) : null));
   return encodeStrings(strings, arena);
-}
-
-function timeText(ticks: number, digits: number): string {
-  if (ticks < 0 || ticks > SECONDS_PER_DAY * 10 ** digits) throw corrupt('a time of day lies outside of the day');
-  const seconds = Math.floor(ticks / 10 ** digits);
-  const clock = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60, seconds % 60];
-  const fraction = String(ticks % 10 ** digits).padStart(digits, '0');
-  return `${clock.map((part) => String(part).padStart(2, '0')).join(':')}.${fraction}`;
-}
-
-function uuidColumn(column: BytesColumn, arena: Arena): Column {
-  const data = asBuffer(column.data);
-  const hexAt = (row: number): string => data.toString('hex', column.offsets[row], column.offsets[row + 1]);
-  return textColumn(column, (row) => hexAt(row).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-'), arena);
 }
 
 function intervalColumn({ length, validity, offsets, data }: BytesColumn, type: StructType, arena: Arena): Column {
@@ -84,8 +72,7 @@ export function finishColumn(column: Column, leaf: Leaf, arena: Arena): Column {
     return column;
   }
   if (meaning === 'void') return nullColumn(type, column.length, arena);
-  if (column.layout === 'fixed')
-    return textColumn(column, (row) => timeText(Number(column.values[row]), digits), arena);
+  if (column.layout === 'fixed') return timeOfDayColumn(column, digits, arena);
   const bytes = plainBytes(column as BytesColumn | DictionaryColumn, arena);
   if (meaning === 'uuid') return uuidColumn(bytes, arena);
   return type.kind === 'struct' ? intervalColumn(bytes, type, arena) : decimalColumn(bytes, type, arena);

@@ -2,8 +2,8 @@
 
 import { crc32 } from 'node:zlib';
 import { asBuffer } from '../../batch/column.ts';
-import type { BlockCodec } from '../../compression/codec.ts';
 import { loadCodec } from '../../compression/codecs.ts';
+import { withHadoopFrames } from '../../compression/hadoop-frames.ts';
 import { corrupt, SkepError } from '../../errors.ts';
 import { heap } from '../../kernels/heap.ts';
 import type { Scratch } from '../../kernels/scratch.ts';
@@ -24,27 +24,9 @@ export interface DataPage {
   readonly values: Extent;
 }
 
-/** Undefined unless the bytes are frames of Hadoop's: each its size, then blocks that each follow their stored size. */
-function readHadoopFrames(codec: BlockCodec, stored: Buffer, byteLength: number): Uint8Array | undefined {
-  const blocks: Uint8Array[] = [];
-  let inflated = 0;
-  let frameEnd = 0;
-  for (let at = 0; at < stored.length; ) {
-    if (at + 4 > stored.length) return undefined;
-    const size = stored.readUInt32BE(at);
-    at += 4;
-    if (inflated === frameEnd) {
-      frameEnd += size;
-      if (frameEnd > byteLength) return undefined;
-    } else {
-      if (at + size > stored.length) return undefined;
-      const block = Buffer.from(codec.decompress(stored.subarray(at, at + size), frameEnd - inflated));
-      blocks.push(block);
-      inflated += block.length;
-      at += size;
-    }
-  }
-  return inflated === byteLength ? Buffer.concat(blocks) : undefined;
+/** LZ4 means Hadoop's frames to some writers and a raw block to others. Only a frame starts with a small number. */
+function isFramed(stored: Uint8Array, byteLength: number): boolean {
+  return stored.length >= 4 && asBuffer(stored).readUInt32BE() <= byteLength;
 }
 
 export async function loadDecompress(name: Codec): Promise<Decompress> {
@@ -53,8 +35,8 @@ export async function loadDecompress(name: Codec): Promise<Decompress> {
   if (!blockCodec) throw new SkepError('UNSUPPORTED', `pages in the codec ${name} cannot be read`);
   const codec = await loadCodec(blockCodec);
   if (name !== 'LZ4' && name !== 'LZO') return codec.decompress;
-  return (stored, byteLength) =>
-    readHadoopFrames(codec, asBuffer(stored), byteLength) ?? codec.decompress(stored, byteLength);
+  const framed = withHadoopFrames(codec);
+  return (stored, byteLength) => (isFramed(stored, byteLength) ? framed : codec).decompress(stored, byteLength);
 }
 
 function inflate(stored: Uint8Array, byteLength: number, decompress: Decompress): Uint8Array {
@@ -74,7 +56,7 @@ export function pageContents(page: Page, decompress: Decompress): Uint8Array {
   return inflate(page.body, page.header.uncompressedBytes, decompress);
 }
 
-/** The levels of a data page, or undefined for a page of another kind. */
+/** The entries in a data page, or undefined for a page of another kind. */
 export function entryCount({ header }: Page): number | undefined {
   if (header.type !== 'DATA_PAGE' && header.type !== 'DATA_PAGE_V2') return undefined;
   const count = (header.type === 'DATA_PAGE' ? header.data : header.dataV2)?.numValues;

@@ -11,7 +11,7 @@ const MAX_INT32_PRECISION = 9;
 
 export interface LeafType extends Stored {
   readonly annotation: Partial<SchemaElement>;
-  /** The type in which values are compared and looked up. Stored values have its layout, unless they are wider than 8 bytes or big-endian. */
+  /** The type in which values are compared and looked up. Only INT96 and big-endian values are stored otherwise. */
   readonly working: DataType;
   /** Set where timestamps are counted in one 64-bit integer. */
   readonly unit?: keyof typeof FRACTION_DIGITS;

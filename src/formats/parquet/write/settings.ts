@@ -88,21 +88,25 @@ class SettingReader {
   }
 }
 
+function namesIn(list: readonly string[] | string): readonly string[] {
+  return Array.isArray(list) ? list : (String(list).match(/[^,\s]+/g) ?? []);
+}
+
 function bloomFilterColumnsOf({ bloomFilterColumns, properties = {} }: ParquetOptions): Settings['bloomFilterColumns'] {
-  if (bloomFilterColumns !== undefined) {
-    if (Array.isArray(bloomFilterColumns)) return bloomFilterColumns;
-    throw new SkepError('INVALID_ARGUMENT', 'for Parquet, bloomFilterColumns must be a list of names');
-  }
+  if (bloomFilterColumns !== undefined) return namesIn(bloomFilterColumns);
   const isOn = (property: string): boolean => properties[property]?.toLowerCase() === 'true';
   if (isOn('parquet.bloom.filter.enabled')) return 'all';
-  const listed = properties['parquet.bloom.filter.columns']?.match(/[^,\s]+/g) ?? [];
+  const listed = namesIn(properties['parquet.bloom.filter.columns'] ?? []);
   const enabled = Object.keys(properties).filter((key) => key.startsWith(BLOOM_FILTER_OF_COLUMN) && isOn(key));
   return [...listed, ...enabled.map((key) => key.slice(BLOOM_FILTER_OF_COLUMN.length))];
 }
 
-function compressionLevelOf(read: SettingReader, codec: Codec): number | undefined {
-  if (codec === 'ZSTD') return read.whole('compressionLevel', 'parquet.compression.codec.zstd.level', -7, 22);
-  return read.whole('compressionLevel', 'parquet.compression.level', 0, codec === 'BROTLI' ? 11 : 9);
+function compressionLevelOf(read: SettingReader, codec: Codec, isGiven: boolean): number | undefined {
+  if (codec === 'ZSTD') return read.whole('compressionLevel', 'parquet.compression.codec.zstd.level', 1, 22) ?? 1;
+  if (codec === 'GZIP') return read.whole('compressionLevel', 'parquet.compression.codec.gzip.level', 1, 9);
+  if (codec === 'BROTLI') return read.whole('compressionLevel', 'compression.brotli.quality', 0, 11);
+  if (isGiven) throw new SkepError('INVALID_ARGUMENT', `compressionLevel does not go with ${codec.toLowerCase()}`);
+  return undefined;
 }
 
 export function settingsOf(options: ParquetOptions): Settings {
@@ -113,7 +117,7 @@ export function settingsOf(options: ParquetOptions): Settings {
   return {
     isInTable,
     codec,
-    compressionLevel: compressionLevelOf(read, codec),
+    compressionLevel: compressionLevelOf(read, codec, options.compressionLevel !== undefined),
     rowGroupBytes: read.whole('rowGroupBytes', 'parquet.block.size'),
     rowGroupRows: read.whole('rowGroupRows', 'parquet.block.row.count.limit') ?? MiB,
     pageBytes: read.whole('pageBytes', 'parquet.page.size') ?? MiB,

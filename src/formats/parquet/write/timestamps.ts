@@ -42,8 +42,6 @@ export function toTicks(values: number, count: number, unit: Unit): void {
   if (taken === count) return;
   const misfit = fixedColumn(TIMESTAMP, copyOut(values + 16 * taken, new BigInt64Array(2)));
   const [text] = decodeStrings(formatValues(misfit, new Arena()));
-  throw new SkepError(
-    'INVALID_VALUE',
-    `${text} cannot be stored exactly as 64-bit ${unit}; set the option timestamps to another unit, or to 'int96', which holds every value`,
-  );
+  const advice = "set the option timestamps to another unit, or to 'int96', which holds every value";
+  throw new SkepError('INVALID_VALUE', `${text} cannot be stored exactly as 64-bit ${unit}; ${advice}`);
 }

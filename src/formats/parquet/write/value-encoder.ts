@@ -16,6 +16,8 @@ import type { PageValues, ValueWriter } from './value-writer.ts';
 /** If nearly all of this many rows differ, the chunk has more distinct values than a dictionary holds. */
 const SAMPLE_ROWS = 4096;
 const HOPELESS_SHARE = 0.98;
+/** With this many values to an entry, the other encoding is not worth trying. */
+const CLEARLY_ENOUGH_REPEATS = 64;
 
 export interface EncodedPage extends EncodedValues {
   readonly bounds?: Bounds;
@@ -74,15 +76,18 @@ export class ValueEncoder {
     values.toCodes(codes);
     const { dictionaryLength, dictionaryBytes } = this.#writer;
     const coded = encodeCodes(codes, count, dictionaryLength, scratch);
-    if (
-      this.#dictionary === 'untried' &&
-      dictionaryBytes + extentBytes(coded.parts) >= extentBytes(this.#encodeDirectly(values).parts)
-    ) {
+    if (this.#dictionary === 'untried' && !this.#paysOff(values, count, coded)) {
       this.#dictionary = 'rejected';
       return undefined;
     }
     this.#dictionary = dictionaryBytes < this.#settings.dictionaryBytes ? 'in use' : 'full';
     return { ...coded, bounds: values.bounds(codes) };
+  }
+
+  #paysOff(values: PageValues, count: number, coded: EncodedValues): boolean {
+    const { dictionaryLength, dictionaryBytes } = this.#writer;
+    if (count >= CLEARLY_ENOUGH_REPEATS * dictionaryLength) return true;
+    return dictionaryBytes + extentBytes(coded.parts) < extentBytes(this.#encodeDirectly(values).parts);
   }
 
   #encodeDirectly(values: PageValues): EncodedValues {

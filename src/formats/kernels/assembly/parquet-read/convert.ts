@@ -17,6 +17,10 @@ export function resizeIntegers(
   target: usize,
   width: u32,
 ): bool {
+  if (sourceWidth === 4 && width === 8 && isSigned) {
+    for (let i: u32 = 0; i < <u32>count; i += 2) v128.store(target + 8 * i, v128.load32x2_s(source + 4 * i));
+    return true;
+  }
   const spareBits: i64 = width < 8 ? 64 - 8 * width : 0;
   let misfit: i64 = 0;
   for (let i: u32 = 0; i < <u32>count; i++) {

@@ -1,5 +1,5 @@
 // From definition and repetition levels, a byte each, to bitmaps and offsets.
-// An entry opens a slot of a column if it repeats at or above the nearest list around the column, and that list has an item.
+// An entry opens a slot of a column if it starts an item of the nearest list around the column, or else a row.
 
 let rowsFound = 0;
 

@@ -1,7 +1,7 @@
 // Bit-packed integers, lowest bit first. Both loops may touch a few values past the end.
 
 /** A value this wide fits four bytes wherever in a byte it starts. */
-export const MOST_LANE_BITS: u32 = 25;
+const MOST_LANE_BITS: u32 = 25;
 
 function laneStarts(firstBit: u32, width: u32): v128 {
   return i32x4.add(i32x4.splat(firstBit & 7), i32x4.mul(i32x4(0, 1, 2, 3), i32x4.splat(width)));

@@ -15,9 +15,3 @@ export function writePlainBytes(offsets: usize, data: usize, count: i32, target:
   }
   return to;
 }
-
-export function offsetsToLengths(offsets: usize, count: i32, target: usize): void {
-  for (let at: usize = 0; at < (<usize>count) << 2; at += 16) {
-    v128.store(target + at, i32x4.sub(v128.load(offsets + at, 4), v128.load(offsets + at)));
-  }
-}

@@ -39,7 +39,7 @@ function convertTicks(source: usize, count: i32, ticksPerSecond: i64, target: us
   return count;
 }
 
-/** Stops at the first timestamp that 64 bits with a fraction of 3, 6 or 9 digits cannot hold. Gives how many it took. */
+/** `digits` is 3, 6 or 9. Stops at the first timestamp that 64 bits cannot hold exactly, and gives how many it took. */
 export function toTicks(source: usize, count: i32, digits: i32, target: usize): i32 {
   if (digits === 3) return inline.always(convertTicks(source, count, 1_000, target));
   if (digits === 6) return inline.always(convertTicks(source, count, 1_000_000, target));

@@ -1,6 +1,7 @@
 // DELTA_BINARY_PACKED.
 
-import { MOST_PACKED_BITS, pack, writeVarint } from './pack';
+import { writeVarint } from '../shared/write-varint';
+import { MOST_PACKED_BITS, pack } from './pack';
 
 const MINIBLOCKS = 4;
 const MINIBLOCK_VALUES = 64;

@@ -1,6 +1,7 @@
 // Parquet's hybrid of run lengths and bit packing, from 32-bit values.
 
-import { pack, writeVarint } from './pack';
+import { writeVarint } from '../shared/write-varint';
+import { pack } from './pack';
 
 /** A run is worth its header, and that of the packed values after it, from this many bits on. */
 const LEAST_RUN_BITS: u32 = 64;

@@ -1,5 +1,6 @@
+export { offsetsToLengths } from '../shared/offsets-to-lengths';
 export { addHashes, hashValues } from './bloom';
-export { offsetsToLengths, writePlainBytes } from './byte-arrays';
+export { writePlainBytes } from './byte-arrays';
 export { toBigEndian, toInt32, toInt96, toTicks } from './convert';
 export { writeDeltas } from './delta';
 export { addValues, dictionaryLength, startDictionary } from './dictionary';

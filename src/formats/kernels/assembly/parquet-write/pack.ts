@@ -3,14 +3,6 @@
 /** With the 7 bits that may be pending, this many still fit one word. */
 export const MOST_PACKED_BITS: u32 = 56;
 
-export function writeVarint(target: usize, value: u64): usize {
-  let at = target;
-  let rest = value;
-  for (; rest >= 0x80; rest >>= 7) store<u8>(at++, <u8>rest | 0x80);
-  store<u8>(at, <u8>rest);
-  return at + 1;
-}
-
 /** `together` is a constant 1, 2 or 4: the values that are joined before they join the stream. */
 function packTogether<T>(source: usize, count: i32, width: u64, together: u32, target: usize): void {
   const end = source + <usize>count * sizeof<T>();
