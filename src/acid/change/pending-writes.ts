@@ -29,7 +29,7 @@ export class PendingWrites {
   /** Deleted rows and the old images of updated ones. They go to disk only at the end. */
   readonly deleted = new Map<string, RowSet>();
   readonly overwritten = new Set<string>();
-  /** Directories whose rows a later statement replaced. */
+  /** Directories whose rows a later statement replaced, and those of a rewrite until it is complete. */
   #superseded: Folder[] = [];
   #nextStatementId = 0;
   #stages = 0;
@@ -142,7 +142,8 @@ export class PendingWrites {
     const written: FileRecord[] = [];
     for (const [statementId, inputs] of groupBy(files, statementOf)) {
       const destination = isOverwrite ? this.base(0) : this.#staged(this.delta(statementId));
-      this.#superseded.push({ partition, directory: destination.directory, stagedAs: destination.stagedAs });
+      const { directory, stagedAs } = destination;
+      this.#superseded.push({ partition, directory, stagedAs }, { partition, directory });
       written.push(...(await this.#copyLiveRows(partition, inputs, destination, options)));
       if (isOverwrite && written.length === 0) written.push(await writeEmptyBase(destination, partition));
     }

@@ -21,7 +21,6 @@ import { type DataFile, dataFile } from '../read/data-file.ts';
 import { deleteSource } from '../read/delete-events.ts';
 import { compareFiles, dataFilesOf, holdsRows } from '../read/plan.ts';
 import { unionOf } from '../rows/row-set.ts';
-import { joinFilesJob } from './join-files.ts';
 import { mergeDeletesJob } from './merge-deletes.ts';
 import type { CompactionKind } from './policy.ts';
 import { rebalance } from './rebalance.ts';
@@ -64,12 +63,14 @@ function inKeyOrder(files: readonly DataFile[]): readonly DataFile[] {
 }
 
 /** One file for each bucket, made side by side. With no inputs, it makes one file of no rows. */
-function joinByBucket(
+async function joinByBucket(
   layout: TableLayout,
   folder: Folder,
   files: readonly DataFile[],
   { threads, signal }: ThreadOptions,
 ): Promise<FileRecord[]> {
+  // It brings the ORC writer, which a process that only reads should not have to load.
+  const { joinFilesJob } = await import('./join-files.ts');
   const isFullAcid = layout.kind === 'full-acid';
   const buckets = groupBy(files, (file) => (isFullAcid || layout.bucketing ? bucketOf(file) : 0));
   if (buckets.size === 0) buckets.set(0, []);

@@ -2,15 +2,17 @@
 
 import { errorInFile } from '../../formats/errors.ts';
 import { openReader } from '../../formats/files/file-splits.ts';
+import type { Part } from '../../formats/files/format.ts';
 import type { OrcPart } from '../../formats/orc/read/plan.ts';
 import { readOrcPart } from '../../formats/orc/read/read-part.ts';
-import type { OrcReader } from '../../formats/orc/read/reader.ts';
+import { OrcReader } from '../../formats/orc/read/reader.ts';
 import { canCopyStripes, readEncodedStripe } from '../../formats/orc/write/copy-stripe.ts';
 import { OrcWriter } from '../../formats/orc/write/writer.ts';
 import { resolveStorage } from '../../formats/storage/storage.ts';
 import { type Job, job } from '../../formats/workers/job.ts';
 import { costOfReading, openInTurn, type RecordedInput } from '../files/recorded-input.ts';
 import { ROW_ID, requireEventFields } from '../layout/events.ts';
+import { groupBy } from '../layout/group.ts';
 import type { FileRecord, RowKey, TableLayout } from '../layout/table.ts';
 import { countsUpFrom, type DataFile, hiddenRows, mayHideRows } from '../read/data-file.ts';
 import { identitiesOf } from '../read/live-rows.ts';
@@ -68,14 +70,24 @@ async function tryCopying(source: Source, part: OrcPart, target: TableFile<OrcWr
 async function append(spec: ScanSpec, file: DataFile, input: RecordedInput, target: TableFile): Promise<void> {
   const reader = await openReader(input, spec);
   const { plan, parts } = await planPiece(spec, file, reader);
-  const source = { file, input, reader: reader as OrcReader };
-  const mayCopy = target.writer instanceof OrcWriter && canCopyStripes(source.reader, target.writer.settings);
-  for (const part of parts) {
-    const isWholeStripe = mayCopy && (part as OrcPart).numRows === (part as OrcPart).stripe.numberOfRows;
-    if (isWholeStripe && (await tryCopying(source, part as OrcPart, target as TableFile<OrcWriter>))) continue;
-    for await (const { batch, keys } of readPiece(spec, file, input, { plan, parts: [part] })) {
+  const rewrite = async (some: readonly Part[]): Promise<void> => {
+    for await (const { batch, keys } of readPiece(spec, file, input, { plan, parts: some })) {
       await (target instanceof EventFile && keys ? target.writeKeyed(batch, keys) : target.write(batch));
     }
+  };
+  const { writer } = target;
+  const mayCopy =
+    reader instanceof OrcReader &&
+    writer instanceof OrcWriter &&
+    (await canCopyStripes(input, reader, writer.settings));
+  if (!mayCopy) return rewrite(parts);
+  for (const [index, ofStripe] of groupBy(parts as OrcPart[], (part) => part.stripeIndex)) {
+    const isCopied = await tryCopying(
+      { file, input, reader },
+      reader.stripePart(index),
+      target as TableFile<OrcWriter>,
+    );
+    if (!isCopied) await rewrite(ofStripe);
   }
 }
 

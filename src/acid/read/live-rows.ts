@@ -1,7 +1,6 @@
 // Reading a full-ACID table's file. Identities and the filter's columns are decoded first, and the other columns only
 // for the rows that are neither deleted nor filtered out.
 
-import { Arena } from '../../formats/batch/arena.ts';
 import type { Batch } from '../../formats/batch/batch.ts';
 import type { Column, StructColumn } from '../../formats/batch/column.ts';
 import { BIGINT, type Field, type Schema } from '../../formats/batch/types.ts';
@@ -12,7 +11,8 @@ import type { Expression } from '../../formats/expression/expression.ts';
 import type { ReadRequest } from '../../formats/files/format.ts';
 import { convertBatch, type Projection, projectFile, type Selection } from '../../formats/files/projection.ts';
 import type { OrcPart } from '../../formats/orc/read/plan.ts';
-import { type RowSelector, readOrcPart } from '../../formats/orc/read/read-part.ts';
+import { readOrcPart } from '../../formats/orc/read/read-part.ts';
+import type { RowChoice } from '../../formats/orc/read/selector.ts';
 import type { InputFile } from '../../formats/storage/storage.ts';
 import { type EventFields, requireEventFields } from '../layout/events.ts';
 import type { RowKey } from '../layout/table.ts';
@@ -21,9 +21,11 @@ import { countsUpFrom, type DataFile, hiddenRows, mayHideRows, otherRows } from 
 
 const NO_COLUMNS: Schema = { fields: [] };
 
-/** What to ask of a file. In either schema the key columns, if any, come first, and the table's follow. */
+/** What to ask of a file. In each schema the key columns, if any, come first, and the table's follow. */
 export interface LivePlan {
+  /** Every column that is decoded, which decides how the file is cut into parts. */
   readonly request: ReadRequest;
+  readonly outputSchema: Schema;
   readonly output: Projection;
   readonly probeSchema: Schema;
   readonly probe: Projection;
@@ -35,8 +37,6 @@ export interface LiveRows {
   /** The rows' write ids, bucket fields and row ids, if they were wanted. They lie in the batch's memory. */
   readonly keys?: readonly Column[];
 }
-
-type Choice = ReturnType<RowSelector['select']>;
 
 function withinRow(events: EventFields, withKeys: boolean, { fields }: Schema): Schema {
   const row: Field = { name: events.rowName, type: { kind: 'struct', fields } };
@@ -61,16 +61,19 @@ export function planLiveRows(fileSchema: Schema, file: DataFile, selection: Sele
   const stored = events?.rowSchema ?? fileSchema;
   const output = projectFile(stored, { ...selection, filter: undefined });
   const probe = projectFile(stored, { ...selection, schema: NO_COLUMNS });
-  const { filter } = probe.request;
-  if (!events)
-    return { request: { ...output.request, filter }, output, probeSchema: probe.request.schema, probe, wantsKeys };
-  const storesKeys = !countsUpFrom(file);
-  const request = {
-    schema: withinRow(events, storesKeys && wantsKeys, output.request.schema),
-    filter: eventFilter(events, file, filter),
+  const names = new Set([output, probe].flatMap(({ request }) => request.schema.fields.map(({ name }) => name)));
+  const decoded = { fields: stored.fields.filter(({ name }) => names.has(name)) };
+  const inFile = (schema: Schema, needsKeys: boolean): Schema =>
+    events ? withinRow(events, needsKeys && !countsUpFrom(file), schema) : schema;
+  const filter = events ? eventFilter(events, file, probe.request.filter) : probe.request.filter;
+  return {
+    request: { schema: inFile(decoded, wantsKeys || mayHideRows(file)), filter },
+    outputSchema: inFile(output.request.schema, wantsKeys),
+    output,
+    probeSchema: inFile(probe.request.schema, mayHideRows(file)),
+    probe,
+    wantsKeys,
   };
-  const probeSchema = withinRow(events, storesKeys && mayHideRows(file), probe.request.schema);
-  return { request, output, probeSchema, probe, wantsKeys };
 }
 
 function tableColumns(read: Batch, file: DataFile, projection: Projection): Batch {
@@ -91,7 +94,8 @@ export function identitiesOf(read: Batch, file: DataFile): Identities {
 }
 
 /** A hidden row never reaches the filter, which might fail on it. */
-function chooseRows(probe: Batch, file: DataFile, plan: LivePlan, arena: Arena): Choice {
+function chooseRows(probe: Batch, file: DataFile, plan: LivePlan): RowChoice {
+  const { arena } = probe;
   const hidden = mayHideRows(file) ? hiddenRows(file, identitiesOf(probe, file), probe.numRows, arena) : undefined;
   const { filter } = plan.probe;
   if (!filter) return hidden?.length ? { drop: hidden } : undefined;
@@ -104,7 +108,7 @@ function chooseRows(probe: Batch, file: DataFile, plan: LivePlan, arena: Arena):
   return { keep };
 }
 
-function keptRows(choice: Choice, numRows: number, arena: Arena): Int32Array | number {
+function keptRows(choice: RowChoice, { numRows, arena }: Batch): Int32Array | number {
   if (!choice) return numRows;
   return 'keep' in choice ? choice.keep : otherRows(choice.drop, numRows, arena);
 }
@@ -115,18 +119,15 @@ export async function* readLiveRows(
   plan: LivePlan,
   part: OrcPart,
 ): AsyncGenerator<LiveRows> {
-  const first = countsUpFrom(file);
-  const arena = new Arena();
+  const first = plan.wantsKeys ? countsUpFrom(file) : undefined;
   let countedKeys: readonly Column[] | undefined;
-  const select = (probe: Batch): Choice => {
-    const choice = chooseRows(probe, file, plan, arena);
-    if (first && plan.wantsKeys)
-      countedKeys = keyColumns(advanced(first, probe), keptRows(choice, probe.numRows, arena), arena);
+  const select = (probe: Batch): RowChoice => {
+    const choice = chooseRows(probe, file, plan);
+    countedKeys = first && keyColumns(advanced(first, probe), keptRows(choice, probe), probe.arena);
     return choice;
   };
-  for await (const read of readOrcPart(input, part, plan.request, { schema: plan.probeSchema, select })) {
-    if (countedKeys) read.arena.adopt(arena);
-    else arena.release();
+  const request = { schema: plan.outputSchema, filter: plan.request.filter };
+  for await (const read of readOrcPart(input, part, request, { schema: plan.probeSchema, select })) {
     const keys = plan.wantsKeys ? (countedKeys ?? read.columns.slice(0, 3)) : undefined;
     yield { batch: tableColumns(read, file, plan.output), keys };
   }

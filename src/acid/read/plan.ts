@@ -2,15 +2,14 @@
 
 import { type Scalar, scalarAt } from '../../formats/batch/scalar.ts';
 import type { Field, Schema } from '../../formats/batch/types.ts';
-import { conjuncts, holdsClosure, referencedPaths } from '../../formats/expression/analyze.ts';
+import { conjuncts, referencedPaths } from '../../formats/expression/analyze.ts';
 import { and } from '../../formats/expression/build.ts';
 import type { Expression } from '../../formats/expression/expression.ts';
 import { openReader } from '../../formats/files/file-splits.ts';
 import { projectFile } from '../../formats/files/projection.ts';
 import type { Split } from '../../formats/files/scan.ts';
 import { fieldFinder } from '../../formats/files/select-columns.ts';
-import { isPortable, resolveStorage } from '../../formats/storage/storage.ts';
-import { job } from '../../formats/workers/job.ts';
+import { resolveStorage } from '../../formats/storage/storage.ts';
 import type { ThreadOptions } from '../../formats/workers/pool.ts';
 import { mapConcurrently } from '../files/concurrency.ts';
 import { readingCost, withInput } from '../files/recorded-input.ts';
@@ -23,7 +22,7 @@ import { unionOf } from '../rows/row-set.ts';
 import { possibleBuckets } from './bucket-pruning.ts';
 import { type DataFile, dataFile, matchingOf } from './data-file.ts';
 import { loadDeletes } from './delete-events.ts';
-import { type ColumnSource, planPiece, readSplit, type ScanFile, type ScanSpec } from './splits.ts';
+import { type ColumnSource, planPiece, type ScanFile, type ScanSpec, splitOf } from './splits.ts';
 
 /** Larger files are shared out by stripe or row group, and smaller ones are grouped up to this much work. */
 const SPLIT_BYTES = 4 << 20;
@@ -143,10 +142,7 @@ export async function splitFiles(
       shares.push({ files: [file], bytes });
     }
   }
-  const inline = !isPortable(layout.storage) || (request.filter && holdsClosure(request.filter));
-  return shares.map((share) =>
-    job(import.meta.url, readSplit, { spec, files: share.files }, { bytes: share.bytes, inline }),
-  );
+  return shares.map((share) => splitOf(spec, share.files, share.bytes));
 }
 
 /** The files that hold a snapshot's rows, in order, each with the deletes that touch it. */

@@ -5,6 +5,7 @@ import { type Column, structColumn } from '../../formats/batch/column.ts';
 import { constantColumn, type Scalar } from '../../formats/batch/scalar.ts';
 import { findField, type StructType } from '../../formats/batch/types.ts';
 import { errorInFile } from '../../formats/errors.ts';
+import { holdsClosure } from '../../formats/expression/analyze.ts';
 import { openReader } from '../../formats/files/file-splits.ts';
 import type { FormatReader, Part } from '../../formats/files/format.ts';
 import {
@@ -15,8 +16,10 @@ import {
   type Selection,
 } from '../../formats/files/projection.ts';
 import { type FormatChoice, loadFormat } from '../../formats/files/registry.ts';
+import type { Split } from '../../formats/files/scan.ts';
 import type { OrcPart } from '../../formats/orc/read/plan.ts';
-import { type InputFile, resolveStorage, type StorageRef } from '../../formats/storage/storage.ts';
+import { type InputFile, isPortable, resolveStorage, type StorageRef } from '../../formats/storage/storage.ts';
+import { job } from '../../formats/workers/job.ts';
 import { openInTurn } from '../files/recorded-input.ts';
 import { ROW_ID_FIELDS } from '../layout/events.ts';
 import { joinSmallBatches } from '../rows/join-batches.ts';
@@ -110,4 +113,14 @@ async function* readFiles(spec: ScanSpec, files: readonly ScanFile[]): AsyncGene
 
 export function readSplit({ spec, files }: { spec: ScanSpec; files: readonly ScanFile[] }): AsyncGenerator<Batch> {
   return joinSmallBatches(readFiles(spec, files));
+}
+
+export function splitOf(spec: ScanSpec, files: readonly ScanFile[], bytes: number): Split {
+  const holdsFunction = [spec.selection, spec.output].some(({ filter }) => filter && holdsClosure(filter));
+  return job(
+    import.meta.url,
+    readSplit,
+    { spec, files },
+    { bytes, inline: holdsFunction || !isPortable(spec.storage) },
+  );
 }

@@ -12,16 +12,6 @@ import { compareKeys, type FileRecord, type RowKey, type TableLayout } from '../
 import { keyColumns, keyOfRow } from '../rows/identities.ts';
 import { createFile, type FilePlace, type SummedOutput, TableFile } from './table-file.ts';
 
-const BLOOM_COLUMNS = 'orc.bloom.filter.columns';
-
-/** The table's columns lie one struct deeper than its properties say. */
-function eventProperties(properties: Readonly<Record<string, string>> = {}): Record<string, string> {
-  const names = properties[BLOOM_COLUMNS]?.split(',').filter((name) => name.trim() !== '');
-  if (!names) return properties;
-  const nested = names.map((name) => (name.trim() === '*' ? 'row' : `row.${name.trim()}`));
-  return { ...properties, [BLOOM_COLUMNS]: nested.join() };
-}
-
 function eventKey(events: Batch, row: number): RowKey {
   return keyOfRow({ columns: events.columns.slice(1, 4) }, row);
 }
@@ -49,7 +39,6 @@ export class EventFile extends TableFile<OrcWriter> {
   ): Promise<EventFile> {
     return createFile(layout, place, async (output) => {
       const { createOrcWriter } = await import('../../formats/orc/write/writer.ts');
-      const { options } = layout.format;
       const schema = eventSchema(layout.schema);
       const keyIndex: RowKey[] = [];
       const onStripe = (batches: readonly Batch[]): void => {
@@ -58,7 +47,7 @@ export class EventFile extends TableFile<OrcWriter> {
       };
       const writer = await createOrcWriter(
         output,
-        { ...options, properties: eventProperties(options.properties), schema, threads },
+        { ...layout.format.options, columnRoot: 'row', schema, threads },
         onStripe,
       );
       return new EventFile(output, writer, schema, keyIndex, firstKey);
@@ -95,14 +84,13 @@ export class EventFile extends TableFile<OrcWriter> {
     return { ...(await super.finish()), keys: this.#keys };
   }
 
-  protected override async writeTail(): Promise<void> {
-    await this.writer.flush();
+  protected override writeTail(): Promise<void> {
     const counts = isDeleteDelta(this.place.directory) ? [0, 0, this.numRows] : [this.numRows, 0, 0];
-    await this.writer.finish({
+    return this.writer.finish(() => ({
       'hive.acid.key.index': this.#keyIndex.map((key) => `${key.join()};`).join(''),
       'hive.acid.stats': counts.join(),
       'hive.acid.version': '2',
-    });
+    }));
   }
 
   async #writeEvents(source: Batch, operation: number, columns: readonly Column[]): Promise<void> {

@@ -1,0 +1,71 @@
+import { expect, test } from 'vitest';
+import { formatDirectoryName, parseDirectoryName, planCompaction } from '../../src/acid/index.ts';
+
+const COUNT = 'compactorthreshold.hive.compactor.delta.num.threshold';
+const SHARE = 'compactorthreshold.hive.compactor.delta.pct.threshold';
+const file = (directory, size = 1) => ({ partition: '', directory, name: 'bucket_00000', size });
+const deltas = (from, to, size) =>
+  Array.from({ length: to - from + 1 }, (_, i) => file(`delta_${from + i}_${from + i}_0`, size));
+const upTo = (highWatermark, open = []) => ({ highWatermark, open, aborted: [] });
+const plan = (files, options) => {
+  const planned = planCompaction(files, { writeIds: upTo(1e6), ...options });
+  return planned && [planned.kind, planned.files.length];
+};
+
+test("Hive's thresholds", () => {
+  const base = file('base_1', 1000);
+  expect(plan(deltas(1, 10))).toBeUndefined();
+  expect(plan(deltas(1, 11))).toEqual(['major', 11]);
+  expect(plan([base, ...deltas(2, 2, 100)])).toBeUndefined();
+  expect(plan([base, ...deltas(2, 2, 101)])).toEqual(['major', 2]);
+  expect(plan([base, ...deltas(2, 12)])).toEqual(['minor', 11]);
+  expect(plan([base, ...deltas(2, 12, 50)], { allowMajor: false })).toEqual(['minor', 11]);
+});
+
+test('table properties', () => {
+  const files = [file('base_1', 1000), file('delta_2_2_0', 60), ...deltas(3, 4)];
+  expect(plan(files, { properties: { [COUNT]: '2' } })).toEqual(['minor', 3]);
+  expect(plan(files, { properties: { [SHARE]: '0.05' } })).toEqual(['major', 4]);
+  expect(plan(deltas(1, 50), { properties: { NO_AUTO_COMPACTION: 'TRUE' } })).toBeUndefined();
+  expect(() => plan(files, { properties: { [COUNT]: 'many' } })).toThrow(/must be a number/);
+});
+
+test('a request with nothing to merge gives no plan', () => {
+  expect(plan([file('base_1')], { kind: 'major' })).toBeUndefined();
+  expect(plan([file('')], { kind: 'major' })).toEqual(['major', 1]);
+  expect(plan([file('base_1'), file('delta_2_2_0'), file('delete_delta_2_2_0')], { kind: 'minor' })).toBeUndefined();
+});
+
+test('nothing at or past an open write is taken, nor a delta that reaches it', () => {
+  expect(plan(deltas(1, 5), { kind: 'major', writeIds: upTo(5, [4]) })).toEqual(['major', 3]);
+  expect(
+    plan([...deltas(1, 2), file('delta_3_6'), file('delete_delta_4_4_0')], { kind: 'minor', writeIds: upTo(6, [6]) }),
+  ).toEqual(['minor', 2]);
+  expect(() => plan(deltas(1, 5), { kind: 'rebalance', writeIds: upTo(5, [4]) })).toThrow(/must wait/);
+});
+
+test.each([
+  ['equal', () => 1000],
+  ['uneven', (writeId) => (writeId % 7 === 0 ? 50_000 : 100 + ((writeId * 7919) % 1000))],
+])('tiers keep directories and rewriting logarithmic for %s commits', (_, sizeOf) => {
+  let live = [file('base_1', 1e15)];
+  let [ingested, rewritten, mostLive] = [0, 0, 0];
+  for (let writeId = 2; writeId <= 5000; writeId++) {
+    live.push(...deltas(writeId, writeId, sizeOf(writeId)));
+    ingested += sizeOf(writeId);
+    const due = () => planCompaction(live, { writeIds: upTo(writeId) });
+    for (let next = due(); next; next = due()) {
+      const [first, last] = [next.files[0], next.files.at(-1)].map(({ directory }) => parseDirectoryName(directory));
+      const size = next.files.reduce((sum, input) => sum + input.size, 0);
+      const output = file(
+        formatDirectoryName({ kind: 'delta', minWriteId: first.minWriteId, maxWriteId: last.maxWriteId }),
+        size,
+      );
+      live = [...live.filter((input) => !next.files.includes(input)), output];
+      rewritten += size;
+    }
+    mostLive = Math.max(mostLive, live.length);
+  }
+  expect(mostLive).toBeLessThan(50);
+  expect(rewritten / ingested).toBeLessThan(7);
+});
