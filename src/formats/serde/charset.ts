@@ -20,6 +20,16 @@ interface Charset {
   fromUtf8(record: Buffer): Uint8Array;
 }
 
+type Decode = (bytes: Buffer) => string;
+
+/** The library reads ASCII and some ISO 8859 sets as the Windows code pages that extend them. Java does not. */
+function decoderOf(name: string, decode: Decode): Decode {
+  if (/ascii/i.test(name)) return (bytes) => bytes.toString('latin1').replace(/[\x80-\xff]/g, '\ufffd');
+  if (!/8859|latin/i.test(name)) return decode;
+  const characters = Array.from({ length: 256 }, (_, byte) => decode(Buffer.of(byte)));
+  return (bytes) => bytes.toString('latin1').replace(/[\xa0-\xff]/g, (byte) => characters[byte.charCodeAt(0)]);
+}
+
 async function loadCharset({ encoding, properties }: EncodingOptions): Promise<Charset | undefined> {
   const name: string = encoding ?? properties?.['serialization.encoding'] ?? 'UTF-8';
   if (/^utf-?8$/i.test(name)) return undefined;
@@ -28,11 +38,12 @@ async function loadCharset({ encoding, properties }: EncodingOptions): Promise<C
   if (!iconv.encodingExists(name) || Buffer.from(iconv.encode('a+\n', name)).toString('latin1') !== 'a+\n') {
     throw new SkepError('UNSUPPORTED', `the encoding '${name}' is unknown, or is no superset of ASCII`);
   }
+  const decode = decoderOf(name, (bytes) => iconv.decode(bytes, name));
   return {
-    toUtf8: (record) => Buffer.from(iconv.decode(record, name)),
+    toUtf8: (record) => Buffer.from(decode(record)),
     fromUtf8(record) {
-      const encoded = iconv.encode(record.toString(), name);
-      if (record.equals(Buffer.from(iconv.decode(encoded, name)))) return encoded;
+      const encoded = asBuffer(iconv.encode(record.toString(), name));
+      if (record.equals(Buffer.from(decode(encoded)))) return encoded;
       throw new SkepError('INVALID_VALUE', `the row ${quoteText(record.toString())} cannot be written in ${name}`);
     },
   };

@@ -1,15 +1,18 @@
 import type { Arena } from '../batch/arena.ts';
 import { clearBit, filledBitmap } from '../batch/bitmap.ts';
 import { asBuffer, type BytesColumn, type Column, type ListColumn, type StructColumn } from '../batch/column.ts';
-import { isText } from '../batch/types.ts';
+import { isText, TIMESTAMP } from '../batch/types.ts';
 import { SkepError } from '../errors.ts';
+import { decodeStrings, encodeStrings } from '../rows/strings.ts';
 import { encodeBase64 } from '../values/base64.ts';
 import { joinColumns, joinItems, joinVariants, replaceBytes, replacementTable, separated } from '../values/compose.ts';
+import { parseValues } from '../values/parse.ts';
 import { printValues } from '../values/print.ts';
 import type { DelimitedSyntax } from './delimited-syntax.ts';
 import { withDistinctKeys } from './map-keys.ts';
 import { quoteText } from './records.ts';
 import { firstRowHolding, rowsEqualTo, textAt } from './search.ts';
+import type { TimestampRewriter } from './timestamp-formats.ts';
 
 const ESCAPED_LINE_ENDS = new Map([
   [0x0a, 0x6e],
@@ -31,6 +34,14 @@ function escapeTable({ separators, escapesLineEnds }: DelimitedSyntax, escapeByt
       ? [escapeByte, byte]
       : undefined;
   });
+}
+
+/** Readers try the patterns of `timestamp.formats` before the standard spelling, which is what is written. */
+function checkTimestamps(text: BytesColumn, rewrite: TimestampRewriter, arena: Arena): void {
+  const written = decodeStrings(text);
+  const { column } = parseValues(encodeStrings(written.map(rewrite), arena), TIMESTAMP, arena, 'lenient');
+  const row = decodeStrings(printValues(column, arena)).findIndex((readBack, index) => readBack !== written[index]);
+  if (row >= 0) throw unwritable(written[row], 'timestamp.formats would read it as another time');
 }
 
 /** Writes LazySimpleSerDe's fields, and refuses any value that would not read back as itself. */
@@ -79,9 +90,10 @@ export class FieldWriter {
   }
 
   #writePrimitive(column: Column, around: readonly Uint8Array[], arena: Arena): BytesColumn {
-    const { escapeByte, isBinaryBase64 } = this.#syntax;
+    const { escapeByte, isBinaryBase64, rewriteTimestamp } = this.#syntax;
     const printed = printValues(column, arena);
     const text = column.type.kind === 'binary' && isBinaryBase64 ? encodeBase64(printed, arena) : printed;
+    if (column.type.kind === 'timestamp' && rewriteTimestamp) checkTimestamps(text, rewriteTimestamp, arena);
     // Readers remove escapes only from text.
     const escapes = isText(column.type) ? this.#escapes : undefined;
     const unsafe = escapes

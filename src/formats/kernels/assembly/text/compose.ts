@@ -16,7 +16,7 @@ function offsetAt(offsets: usize, row: usize): usize {
 
 /** A literal is two words: an address and a length. */
 function putLiteral(target: usize, literal: usize): usize {
-  return copyBytes(target, load<usize>(literal), load<usize>(literal, 4));
+  return inline.always(copyBytes(target, load<usize>(literal), load<usize>(literal, 4)));
 }
 
 function putValue(target: usize, piece: usize, row: usize, nullLiteral: usize): usize {

@@ -62,7 +62,7 @@ export function parseDecimal(start: usize, end: usize, target: usize, precision:
 
 /** The unscaled value of digits that have exactly `scale` after the point, or -1 for any other spelling. */
 function fullScaleNumber(start: usize, length: usize, scale: usize): i64 {
-  if (scale === 0) return shortNumber(start, length);
+  if (scale === 0) return inline.always(shortNumber(start, length));
   if (<isize>length <= <isize>scale || byteAt(start + length - scale - 1) !== POINT) return -1;
   if (length <= 9 && scale < 8) {
     // The eight bytes before the end hold the fraction in place; those before the last byte hold the rest.
@@ -78,7 +78,7 @@ function fullScaleNumber(start: usize, length: usize, scale: usize): i64 {
 
 export function parsePlainDecimal(start: usize, end: usize, target: usize, precision: i32, scale: i32): bool {
   const sign = <usize>(byteAt(start) === MINUS);
-  const magnitude = fullScaleNumber(start + sign, end - start - sign, scale);
+  const magnitude = inline.always(fullScaleNumber(start + sign, end - start - sign, scale));
   store<i64>(target, select<i64>(-magnitude, magnitude, sign));
   return <u64>magnitude < powerOfTen(precision);
 }
@@ -86,8 +86,8 @@ export function parsePlainDecimal(start: usize, end: usize, target: usize, preci
 export function putShortDecimal(target: usize, value: i64, scale: i32): usize {
   const magnitude = <u64>abs(value);
   const whole = magnitude / powerOfTen(scale);
-  const at = putUnsigned(putSign(target, value < 0), whole);
-  return scale === 0 ? at : putPadded(putByte(at, POINT), magnitude - whole * powerOfTen(scale), scale);
+  const at = inline.always(putUnsigned(putSign(target, value < 0), whole));
+  return scale === 0 ? at : inline.always(putPadded(putByte(at, POINT), magnitude - whole * powerOfTen(scale), scale));
 }
 
 /** Writes a 128-bit magnitude to DIGITS, with leading zeros. */

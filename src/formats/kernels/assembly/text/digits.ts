@@ -103,5 +103,5 @@ export function countDigits(value: u64): i32 {
 }
 
 export function putUnsigned(target: usize, value: u64): usize {
-  return putPadded(target, value, countDigits(value));
+  return inline.always(putPadded(target, value, countDigits(value)));
 }

@@ -25,7 +25,7 @@ export function putDate(target: usize, days: i64): usize {
   const year = era * 400 + <i64>(yearOfEra + isEarly);
   const day = dayOfYear - (153 * fromMarch + 2) / 5 + 1;
   const rest = threePairs(<u32>(<u64>abs(year) % 100), fromMarch + 3 - 12 * isEarly, day);
-  return putWord(putCentury(target, year), rest | 0x30302d30302d3030, 8);
+  return putWord(inline.always(putCentury(target, year)), rest | 0x30302d30302d3030, 8);
 }
 
 export function putTimestamp(target: usize, seconds: i64, nanos: u64): usize {

@@ -50,7 +50,7 @@ export function formatFixed(
   store<usize>(offsets, 0);
   for (let row = 0; row < count; row++) {
     if (validity === 0 || getBit(validity, row)) {
-      at = putValue(at, kind, values + <usize>row * width, scale);
+      at = inline.always(putValue(at, kind, values + <usize>row * width, scale));
       if (dropsZeros && scale > 0) at = dropTrailingZeros(at);
     }
     store<usize>(offsets + <usize>row * 4, at - data, 4);

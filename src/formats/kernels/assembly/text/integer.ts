@@ -25,7 +25,7 @@ export function parseInteger<T>(start: usize, end: usize, target: usize, flags: 
 
 export function parsePlainInteger<T>(start: usize, end: usize, target: usize): bool {
   const sign = <usize>(byteAt(start) === MINUS);
-  const magnitude = shortNumber(start + sign, end - start - sign);
+  const magnitude = inline.always(shortNumber(start + sign, end - start - sign));
   return magnitude >= 0 && storeInteger<T>(select<i64>(-magnitude, magnitude, sign), target) === PARSED;
 }
 
@@ -36,7 +36,7 @@ export function putSign(target: usize, negative: bool): usize {
 }
 
 export function putInteger(target: usize, value: i64): usize {
-  return putUnsigned(putSign(target, value < 0), <u64>abs(value));
+  return inline.always(putUnsigned(putSign(target, value < 0), <u64>abs(value)));
 }
 
 export function parseBoolean(start: usize, end: usize, target: usize, flags: i32): i32 {

@@ -89,7 +89,7 @@ function findMarks(text: usize, end: usize, delimiter: u8, escapeByte: u8, posit
     }
     if (v128.any_true(unusual)) return 0;
     lines = i32x4.sub(lines, i32x4.extadd_pairwise_i16x8_s(i16x8.extadd_pairwise_i8x16_s(negatedLines)));
-    next = putPositions(next, block, mask);
+    next = inline.always(putPositions(next, block, mask));
   }
   gridLines =
     i32x4.extract_lane(lines, 0) +

@@ -42,7 +42,7 @@ function plainDate(start: usize): i64 {
   if (((head & 0xff0000ff00000000) | nonDigits(digits)) !== 0) return NO_DATE;
   const pairs = head * 10 + (head >> 8);
   const year = <u32>(pairs & 0xff) * 100 + <u32>((pairs >> 16) & 0xff);
-  return epochDay(year, <u32>((pairs >> 40) & 0xff), <u32>((tail & 0xff) * 10 + (tail >> 8)));
+  return inline.always(epochDay(year, <u32>((pairs >> 40) & 0xff), <u32>((tail & 0xff) * 10 + (tail >> 8))));
 }
 
 function accept(byte: u32): bool {
@@ -87,11 +87,27 @@ function readFraction(flags: i32): void {
   cursor = flags & STRICT ? skipZeros(cursor, limit) : skipDigits(cursor, limit);
 }
 
+/** Reads exactly hh:mm:ss, or nothing. */
+function readPlainTime(): bool {
+  const digits = load<u64>(cursor) ^ 0x30303a30303a3030;
+  const pairs = digits * 10 + (digits >> 8);
+  const hour = <i64>pairs & 0xff;
+  const minute = <i64>(pairs >> 24) & 0xff;
+  const second = <i64>(pairs >> 48) & 0xff;
+  if (limit - cursor < 8 || ((digits & 0x0000ff0000ff0000) | nonDigits(digits)) !== 0) return false;
+  if (hour > 23 || minute > 59 || second > 59) return false;
+  seconds += hour * 3600 + minute * 60 + second;
+  cursor += 8;
+  return true;
+}
+
 function readTime(flags: i32): void {
-  seconds += readNumber(1, 2, 23) * 3600;
-  seconds += readAfter(COLON, 59) * 60;
-  if (!accept(COLON)) return;
-  seconds += readNumber(1, 2, 59);
+  if (!readPlainTime()) {
+    seconds += readNumber(1, 2, 23) * 3600;
+    seconds += readAfter(COLON, 59) * 60;
+    if (!accept(COLON)) return;
+    seconds += readNumber(1, 2, 59);
+  }
   if (accept(POINT)) readFraction(flags);
 }
 
@@ -132,13 +148,13 @@ export function parseDate(start: usize, end: usize, target: usize, flags: i32): 
 }
 
 export function parsePlainDate(start: usize, end: usize, target: usize): bool {
-  const days = end - start === 10 ? plainDate(start) : NO_DATE;
+  const days = end - start === 10 ? inline.always(plainDate(start)) : NO_DATE;
   store<i32>(target, <i32>days);
   return days !== NO_DATE;
 }
 
 export function parseTimestamp(start: usize, end: usize, target: usize, hasZone: bool, flags: i32): i32 {
-  if (!inline.always(readDateTime(start, end, hasZone, flags))) return FAILED;
+  if (!readDateTime(start, end, hasZone, flags)) return FAILED;
   store<i64>(target, nanos);
   store<i64>(target, seconds, 8);
   return PARSED;

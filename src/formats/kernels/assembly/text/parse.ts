@@ -10,12 +10,12 @@ import { isNull, spanEnd, spanStart } from './spans';
 
 /** Reads the usual spelling of the kinds that have a quick way to do so. */
 function parsePlain(kind: i32, start: usize, end: usize, target: usize, precision: i32, scale: i32): bool {
+  if (kind === Is.INT) return inline.always(parsePlainInteger<i32>(start, end, target));
+  if (kind === Is.BIGINT) return inline.always(parsePlainInteger<i64>(start, end, target));
+  if (kind === Is.DECIMAL) return inline.always(parsePlainDecimal(start, end, target, precision, scale));
+  if (kind === Is.DATE) return inline.always(parsePlainDate(start, end, target));
   if (kind === Is.TINYINT) return parsePlainInteger<i8>(start, end, target);
-  if (kind === Is.SMALLINT) return parsePlainInteger<i16>(start, end, target);
-  if (kind === Is.INT) return parsePlainInteger<i32>(start, end, target);
-  if (kind === Is.BIGINT) return parsePlainInteger<i64>(start, end, target);
-  if (kind === Is.DECIMAL) return parsePlainDecimal(start, end, target, precision, scale);
-  return kind === Is.DATE && parsePlainDate(start, end, target);
+  return kind === Is.SMALLINT && parsePlainInteger<i16>(start, end, target);
 }
 
 function parseAny(kind: i32, start: usize, end: usize, target: usize, precision: i32, scale: i32, flags: i32): i32 {
@@ -32,7 +32,7 @@ function parseAny(kind: i32, start: usize, end: usize, target: usize, precision:
   return parseTimestamp(start, end, target, kind === Is.INSTANT, flags);
 }
 
-/** The first pass, which makes no calls. It leaves all but nulls and plain spellings undecided. */
+/** The first pass. It leaves all but nulls and plain spellings undecided. */
 function parsePlainRun(
   kind: i32,
   spans: usize,
@@ -47,10 +47,10 @@ function parsePlainRun(
   for (let row: usize = 0, span = spans; row < count; row++, span += stride) {
     const start = spanStart(span);
     const end = spanEnd(span);
-    const target = values + row * Is.widthOf(kind);
+    const target = values + row * inline.always(Is.widthOf(kind));
     let outcome = Is.NULL;
-    if (!isNull(start, end))
-      outcome = parsePlain(kind, start, end, target, precision, scale) ? Is.PARSED : Is.UNDECIDED;
+    if (!inline.always(isNull(start, end)))
+      outcome = inline.always(parsePlain(kind, start, end, target, precision, scale)) ? Is.PARSED : Is.UNDECIDED;
     store<u8>(outcomes + row, outcome);
     anyOutcome |= outcome;
   }
@@ -91,6 +91,15 @@ export function parseFixed(
     anyOutcome |= outcome;
   }
   return anyOutcome;
+}
+
+/** Most fields are short but vary in length, so copying too much costs less than a branch. */
+function copyField(target: usize, source: usize, length: usize): usize {
+  v128.store(target, v128.load(source));
+  v128.store(target, v128.load(source, 16), 16);
+  v128.store(target, v128.load(source, 32), 32);
+  if (length > 48) inline.always(copyBytes(target + 48, source + 48, length - 48));
+  return target + length;
 }
 
 /** An escape stands for the byte after it, except that r and n stand for CR and LF. */
@@ -144,7 +153,7 @@ export function parseText(
       const value = to;
       outcome = Is.PARSED;
       to =
-        escapeByte < 0 ? inline.always(copyBytes(to, start, end - start)) : copyUnescaped(to, start, end, escapeByte);
+        escapeByte < 0 ? inline.always(copyField(to, start, end - start)) : copyUnescaped(to, start, end, escapeByte);
       if (to - value > mostCharacters) {
         const cut = cutText(value, to, mostCharacters);
         if (flags & Is.STRICT && dropSpaces(cut, to) > cut) outcome = Is.FAILED;
