@@ -1,16 +1,17 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { shared, tempFolder } from './folders.ts';
+import { tempFolder } from './folders.ts';
 
 const peers = process.env.SKEP_PEERS ?? join(homedir(), '.cache/skep-peers');
 const pythonPath = join(peers, 'py/bin/python');
-const hivePath = join(shared, 'peers/hive');
+const hivePath = fileURLToPath(new URL('../../bench/rivals/hive', import.meta.url));
 
 export const hasPython = existsSync(pythonPath);
-export const hasHive = hasPython && existsSync(hivePath);
+export const hasHive = hasPython && !spawnSync('javac', ['-version']).error;
 
 async function stdoutOf(program, args) {
   const { stdout } = await promisify(execFile)(program, args, { maxBuffer: 1 << 28 });

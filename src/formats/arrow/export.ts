@@ -7,6 +7,7 @@ import {
   asWords,
   byteWidth,
   type Column,
+  childrenOf,
   type FixedColumn,
   isWide,
   type UnionColumn,
@@ -14,25 +15,8 @@ import {
 import { plainBytes } from '../batch/take.ts';
 import { childTypes, type DataType, type Field, itemType, VOID } from '../batch/types.ts';
 import { errorAt, SkepError } from '../errors.ts';
+import { type TimestampUnit, tickScale, ticksOf } from '../time/ticks.ts';
 import type { ArrowArray, ArrowField } from './field.ts';
-
-const UNIT_SCALES = { s: 0, ms: 3, us: 6, ns: 9 };
-
-export type TimestampUnit = keyof typeof UNIT_SCALES;
-
-function childrenOf(column: Column): readonly Column[] {
-  return column.layout === 'list' ? [column.items] : 'children' in column ? column.children : [];
-}
-
-/** Arrow's nanoseconds span only the years 1677 to 2262, so they are used only for values that need them. */
-function timestampScale(samples: readonly Column[], unit: TimestampUnit | undefined): number {
-  if (unit !== undefined && !Object.hasOwn(UNIT_SCALES, unit)) {
-    throw new SkepError('INVALID_ARGUMENT', `timestampUnit must be one of ${Object.keys(UNIT_SCALES).join(', ')}`);
-  }
-  const hasNanoseconds = ({ values, validity }: FixedColumn): boolean =>
-    asWords(values).some((word, at) => at % 4 === 0 && word % 1000 !== 0 && isValid(validity, at / 4));
-  return UNIT_SCALES[unit ?? ((samples as FixedColumn[]).some(hasNanoseconds) ? 'ns' : 'us')];
-}
 
 /** The Arrow field for a column, of which `samples` are the rows at hand. */
 export function fieldOf({ name, type }: Field, samples: readonly Column[], unit?: TimestampUnit): ArrowField {
@@ -63,7 +47,12 @@ export function fieldOf({ name, type }: Field, samples: readonly Column[], unit?
       return { ...leaf, kind: type.kind };
     case 'timestamp':
     case 'instant':
-      return { ...leaf, kind: 'timestamp', scale: timestampScale(samples, unit), hasZone: type.kind === 'instant' };
+      return {
+        ...leaf,
+        kind: 'timestamp',
+        scale: tickScale(unit, samples as FixedColumn[], 6),
+        hasZone: type.kind === 'instant',
+      };
     case 'array':
       return { name, kind: 'list', children: [child('item', type.element, 0)] };
     case 'map': {
@@ -90,30 +79,9 @@ export function fieldOf({ name, type }: Field, samples: readonly Column[], unit?
   }
 }
 
-function exportTicks({ values, validity, length }: FixedColumn, scale: number, arena: Arena): BigInt64Array {
-  const [pairs, words] = [values as BigInt64Array, asWords(values)];
-  const ticks = arena.array(BigInt64Array, length).fill(0n);
-  const [ticksPerSecond, nanosPerTick] = [10n ** BigInt(scale), 10 ** (9 - scale)];
-  for (let row = 0; row < length; row++) {
-    if (!isValid(validity, row)) continue;
-    if (words[4 * row] % nanosPerTick !== 0) {
-      throw new SkepError(
-        'INVALID_VALUE',
-        `a timestamp has more than ${scale} decimal places; give the timestampUnit 'ns'`,
-      );
-    }
-    const exact = pairs[2 * row + 1] * ticksPerSecond + BigInt(words[4 * row] / nanosPerTick);
-    ticks[row] = exact;
-    if (ticks[row] !== exact) {
-      throw new SkepError('INVALID_VALUE', "Arrow's nanosecond timestamps hold only the years 1677 to 2262");
-    }
-  }
-  return ticks;
-}
-
 function exportValues(column: FixedColumn, field: ArrowField, arena: Arena): ArrayBufferView {
   const { length, values } = column;
-  if (field.kind === 'timestamp') return exportTicks(column, field.scale as number, arena);
+  if (field.kind === 'timestamp') return ticksOf(column, field.scale as number, arena);
   if (field.kind === 'bool') {
     const bits = filledBitmap(length, false, arena);
     for (let row = 0; row < length; row++) if (values[row] === 1) setBit(bits, row);

@@ -166,6 +166,11 @@ export function unionColumn(
   return { layout: 'union', type, length: tags.length, validity, tags, children };
 }
 
+/** A list's items, or the children of a struct or union. */
+export function childrenOf(column: Column): readonly Column[] {
+  return column.layout === 'list' ? [column.items] : 'children' in column ? column.children : [];
+}
+
 /** The same memory, seen as bytes. */
 export function asBytes(view: ArrayBufferView): Uint8Array {
   return new Uint8Array(view.buffer, view.byteOffset, view.byteLength);

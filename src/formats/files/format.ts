@@ -107,6 +107,8 @@ export interface FormatWriter {
 
 /** A file format: the value that a registered module exports. */
 export interface FileFormat<P extends Part = Part, Options extends FormatOptions = FormatOptions> {
+  /** For a format whose options can stand in for a table's columns, as `avro.schema.literal` does. */
+  declaredSchema?(options: Options): Promise<Schema | undefined>;
   open(file: InputFile, options: Options): Promise<FormatReader<P>>;
   /** Yields batches of `request.schema`, each owning its memory. It may run on another thread than `open` did. */
   readPart(file: InputFile, part: P, request: ReadRequest): AsyncIterable<Batch>;
