@@ -216,6 +216,30 @@ describe("other engines' files", () => {
     await expect(adopt(table, 't:2:::1')).rejects.toThrow(/out of order/);
   });
 
+  test('rows in the wrong bucket are refused, since a scan would skip them', async () => {
+    const table = new TestTable('id INT', { buckets: 2 });
+    await table.insert(numbered(0, 20));
+    await adopt(table, 't:1');
+    table.layout = { ...table.layout, bucketing: { ...table.layout.bucketing, version: 1 } };
+    await expect(adopt(table, 't:1')).rejects.toThrow(/bucket_0000.: it holds a row that belongs in bucket/);
+  });
+
+  test('a listing survives the removal of an obsolete directory, and heeds a base marked as compacted', async () => {
+    const table = new TestTable('id INT');
+    await table.insert([{ id: 1 }], { overwrite: true });
+    await place(table, 'base_0000003/bucket_00000', [event(0, 2, 0, 2, 2)]);
+    writeFileSync(
+      join(table.layout.path, 'base_0000003/_metadata_acid'),
+      '{"thisFileVersion":"0","dataFormat":"compacted"}',
+    );
+    const { storage } = watchedStorage((name) => {
+      if (name !== 'list') rmSync(join(table.layout.path, 'base_0000001'), { recursive: true, force: true });
+    });
+    table.layout = { ...table.layout, storage };
+    await adopt(table, 't:3:::3');
+    expect(await table.rows()).toEqual([{ id: 2 }]);
+  });
+
   test('an ordinary table refuses the folder of a transactional one', async () => {
     const table = new TestTable('id INT');
     await table.insert([{ id: 1 }]);

@@ -56,12 +56,15 @@ async function keysIfUntouched({ file, input, reader }: Source, part: OrcPart): 
   return keys;
 }
 
-async function tryCopying(source: Source, part: OrcPart, target: TableFile<OrcWriter>): Promise<boolean> {
-  if (part.bytes < FULL_STRIPE_BYTES && part.numRows < FULL_STRIPE_ROWS) return false;
+async function tryCopying(source: Source, part: OrcPart, target: TableFile): Promise<boolean> {
+  const { input, reader } = source;
+  const { writer } = target;
+  const isFull = part.bytes >= FULL_STRIPE_BYTES || part.numRows >= FULL_STRIPE_ROWS;
+  if (!(isFull && writer instanceof OrcWriter && (await canCopyStripes(input, reader, writer.settings)))) return false;
   const keys = target instanceof EventFile ? await keysIfUntouched(source, part) : undefined;
   if (target instanceof EventFile && !keys) return false;
-  await source.input.sumUpTo(part.stripe.offset);
-  await target.writer.appendStripe(await readEncodedStripe(source.input, source.reader, part.stripeIndex));
+  await input.sumUpTo(part.stripe.offset);
+  await writer.appendStripe(await readEncodedStripe(input, reader, part.stripeIndex));
   target.numRows += part.numRows;
   if (target instanceof EventFile && keys) target.noteCopiedStripe(...keys);
   return true;
@@ -75,19 +78,9 @@ async function append(spec: ScanSpec, file: DataFile, input: RecordedInput, targ
       await (target instanceof EventFile && keys ? target.writeKeyed(batch, keys) : target.write(batch));
     }
   };
-  const { writer } = target;
-  const mayCopy =
-    reader instanceof OrcReader &&
-    writer instanceof OrcWriter &&
-    (await canCopyStripes(input, reader, writer.settings));
-  if (!mayCopy) return rewrite(parts);
+  if (!(reader instanceof OrcReader)) return rewrite(parts);
   for (const [index, ofStripe] of groupBy(parts as OrcPart[], (part) => part.stripeIndex)) {
-    const isCopied = await tryCopying(
-      { file, input, reader },
-      reader.stripePart(index),
-      target as TableFile<OrcWriter>,
-    );
-    if (!isCopied) await rewrite(ofStripe);
+    if (!(await tryCopying({ file, input, reader }, reader.stripePart(index), target))) await rewrite(ofStripe);
   }
 }
 

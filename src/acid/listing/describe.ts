@@ -5,16 +5,20 @@ import { corrupt, errorInFile, SkepError } from '../../formats/errors.ts';
 import { openReader } from '../../formats/files/file-splits.ts';
 import type { FormatReader } from '../../formats/files/format.ts';
 import { loadFormat } from '../../formats/files/registry.ts';
+import { bucketIds } from '../../formats/keys/bucket-hash.ts';
 import { type InputFile, resolveStorage } from '../../formats/storage/storage.ts';
 import { mapConcurrently } from '../files/concurrency.ts';
-import { locate, withInput } from '../files/recorded-input.ts';
+import { type LocatedFile, locate, withInput } from '../files/recorded-input.ts';
 import { DELETE_OPERATION, type EventFields, eventFieldsOf, INSERT_OPERATION } from '../layout/events.ts';
 import { bucketField, bucketOfFile, isDeleteDelta, MOST_BUCKETS, parseDirectoryName } from '../layout/names.ts';
 import { compareKeys, type FileRecord, filePath, type RowKey, type TableLayout } from '../layout/table.ts';
-import { forEachRun, wordsOf } from '../rows/identities.ts';
+import { pruningColumns } from '../read/bucket-pruning.ts';
+import { specOf } from '../read/plan.ts';
+import { planPiece, readPiece } from '../read/splits.ts';
+import { readLong, wordsOf } from '../rows/identities.ts';
 
 export interface DescribeOptions {
-  /** Reads each file through, for its checksum and its keys, and checks its events. A catalog's records need this. */
+  /** Reads each file through, for its checksum and its keys, and checks its events and its bucket. A catalog's records need this. */
   readonly checksums?: boolean;
 }
 
@@ -48,18 +52,38 @@ async function readKeys(
     for await (const batch of format.readPart(input, part, request)) {
       const [operations, ...columns] = batch.columns;
       if (wordsOf(operations).some((operation) => operation !== expected)) throw olderFormat();
-      forEachRun({ columns }, batch.numRows, (_start, count, writeId, field, rowId) => {
-        const first: RowKey = [writeId, field, rowId];
-        const last: RowKey = [writeId, field, rowId + count - 1];
-        if (keys && !holdsDeletes && compareKeys(first, keys[1]) <= 0) throw corrupt('its rows are out of order');
-        keys ??= [first, last];
-        if (compareKeys(first, keys[0]) < 0) keys[0] = first;
-        if (compareKeys(last, keys[1]) > 0) keys[1] = last;
-      });
+      const [writeIds, bucketFields, rowIds] = columns.map(wordsOf);
+      for (let row = 0; row < batch.numRows; row++) {
+        const key: RowKey = [readLong(writeIds, row), bucketFields[row], readLong(rowIds, row)];
+        if (!keys) keys = [key, key];
+        else if (compareKeys(key, keys[1]) > 0) keys[1] = key;
+        else if (!holdsDeletes) throw corrupt('its rows are out of order');
+        else if (compareKeys(key, keys[0]) < 0) keys[0] = key;
+      }
       batch.release();
     }
   }
   return keys;
+}
+
+/** Scans skip buckets, and would miss a row that lies in the wrong one. */
+async function checkBucket(layout: TableLayout, file: LocatedFile, input: InputFile): Promise<void> {
+  const { bucketing } = layout;
+  const fields = pruningColumns(layout);
+  if (!bucketing || !fields) return;
+  const spec = specOf(layout, { schema: { fields } });
+  const piece = await planPiece(spec, file, await openReader(input, spec));
+  const named = bucketOfFile(file.name) ?? 0;
+  for await (const { batch } of readPiece(spec, file, input, piece)) {
+    const stray = bucketIds(batch.columns, bucketing.version, bucketing.count, batch.arena).find(
+      (bucket) => bucket !== named,
+    );
+    if (stray !== undefined) {
+      const scheme = `${bucketing.count} buckets and bucketing_version ${bucketing.version}`;
+      throw new SkepError('SCHEMA_MISMATCH', `it holds a row that belongs in bucket ${stray}, given ${scheme}`);
+    }
+    batch.release();
+  }
 }
 
 async function describeContents(
@@ -84,7 +108,10 @@ async function describeFile(layout: TableLayout, file: FileRecord, options: Desc
   const located = locate(layout, file);
   return withInput(await resolveStorage(layout.storage), located, async (input) => {
     const checksum = options.checksums ? await input.sumUpTo(file.size) : undefined;
-    return { ...(await describeContents(layout, input, file, options)), checksum };
+    const described = { ...(await describeContents(layout, input, file, options)), checksum };
+    if (options.checksums && !isDeleteDelta(file.directory))
+      await checkBucket(layout, locate(layout, described), input);
+    return described;
   }).catch((error) => Promise.reject(errorInFile(located.path, error)));
 }
 

@@ -31,10 +31,10 @@ export async function listFolder(storage: Storage, path: string): Promise<Entry[
   }
 }
 
-async function readBytes(storage: Storage, path: string, offset: number, length: number): Promise<Buffer> {
+async function readBytes(storage: Storage, path: string, offset: number, mostBytes: number): Promise<Buffer> {
   const file = await storage.open(path);
   try {
-    return asBuffer(await file.read(offset, length));
+    return asBuffer(await file.read(offset, Math.min(mostBytes, file.size - offset)));
   } finally {
     await file.close();
   }
@@ -77,12 +77,11 @@ export async function listDirectory(layout: TableLayout, partition: string, dire
 
 async function isMarkedCompacted(storage: Storage, basePath: string): Promise<boolean> {
   const path = joinPath(basePath, METADATA_FILE);
-  const entry = await storage.stat(path);
-  if (!entry) return false;
-  const text = (await readBytes(storage, path, 0, Math.min(entry.size, MOST_METADATA_BYTES))).toString();
   try {
-    return JSON.parse(text).dataFormat === 'compacted';
+    const text = await readBytes(storage, path, 0, MOST_METADATA_BYTES);
+    return JSON.parse(text.toString()).dataFormat === 'compacted';
   } catch (error) {
+    if ((error as SkepError).code === 'NOT_FOUND') return false;
     throw errorInFile(path, error);
   }
 }

@@ -1,6 +1,6 @@
 import { Arena } from '../../formats/batch/arena.ts';
 import { columnFromScalars, type Scalar } from '../../formats/batch/scalar.ts';
-import { type DataType, findField, isInteger } from '../../formats/batch/types.ts';
+import { type DataType, type Field, findField, isInteger } from '../../formats/batch/types.ts';
 import { pinnedValues } from '../../formats/expression/analyze.ts';
 import type { Expression } from '../../formats/expression/expression.ts';
 import { bucketIds } from '../../formats/keys/bucket-hash.ts';
@@ -13,13 +13,20 @@ function hashesAlikeEverywhere(type: DataType): boolean {
   return isInteger(type) || ['string', 'varchar', 'date', 'boolean'].includes(type.kind);
 }
 
+/** The bucket columns, if they tell which file a row is in. In other kinds of table, any file can take a bucket's name. */
+export function pruningColumns({ kind, bucketing, schema }: TableLayout): Field[] | undefined {
+  const fields = bucketing?.columns.map((name) => schema.fields[findField(schema.fields, name)]);
+  return kind === 'full-acid' && fields?.every(({ type }) => hashesAlikeEverywhere(type)) ? fields : undefined;
+}
+
 /** The buckets in which a row may pass the filter, or undefined if the filter does not say. */
-export function possibleBuckets({ bucketing, schema }: TableLayout, filter: Expression): Set<number> | undefined {
-  if (!bucketing) return undefined;
-  const fields = bucketing.columns.map((name) => schema.fields[findField(schema.fields, name)]);
+export function possibleBuckets(layout: TableLayout, filter: Expression): Set<number> | undefined {
+  const { bucketing } = layout;
+  const fields = pruningColumns(layout);
+  if (!bucketing || !fields) return undefined;
   let combinations: (Scalar | null)[][] = [[]];
-  for (const { name, type } of fields) {
-    const values = hashesAlikeEverywhere(type) ? pinnedValues(filter, name) : undefined;
+  for (const { name } of fields) {
+    const values = pinnedValues(filter, name);
     if (!values || combinations.length * values.length > MOST_COMBINATIONS) return undefined;
     combinations = combinations.flatMap((earlier) => values.map((value) => [...earlier, value]));
   }

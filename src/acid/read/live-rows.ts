@@ -4,8 +4,9 @@
 import type { Batch } from '../../formats/batch/batch.ts';
 import type { Column, StructColumn } from '../../formats/batch/column.ts';
 import { BIGINT, type Field, type Schema } from '../../formats/batch/types.ts';
-import { rewrite } from '../../formats/expression/analyze.ts';
+import { isVolatile, rewrite } from '../../formats/expression/analyze.ts';
 import { and, call, column, field, literal } from '../../formats/expression/build.ts';
+import { unlessItFails } from '../../formats/expression/dictionary.ts';
 import { selectRows } from '../../formats/expression/evaluate.ts';
 import type { Expression } from '../../formats/expression/expression.ts';
 import type { ReadRequest } from '../../formats/files/format.ts';
@@ -93,19 +94,32 @@ export function identitiesOf(read: Batch, file: DataFile): Identities {
   return first ? { first: advanced(first, read) } : { columns: read.columns.slice(0, 3) };
 }
 
-/** A hidden row never reaches the filter, which might fail on it. */
+/** Both lists ascend. It uses `rows` up. */
+function without(rows: Int32Array, hidden: Int32Array): Int32Array {
+  let count = 0;
+  for (let index = 0, next = 0; index < rows.length; index++) {
+    while (next < hidden.length && hidden[next] < rows[index]) next++;
+    if (next === hidden.length || hidden[next] !== rows[index]) rows[count++] = rows[index];
+  }
+  return rows.subarray(0, count);
+}
+
+/** Filtering all rows saves copying the visible ones out. But a hidden row must cause no error and reach no user's code. */
+function selectVisible(filter: Expression, columns: Batch, hidden: Int32Array): Int32Array {
+  const passing = isVolatile(filter) ? undefined : unlessItFails(() => selectRows(filter, columns));
+  if (passing) return without(passing, hidden);
+  const visible = otherRows(hidden, columns.numRows, columns.arena);
+  return selectRows(filter, columns.take(visible)).map((row) => visible[row]);
+}
+
 function chooseRows(probe: Batch, file: DataFile, plan: LivePlan): RowChoice {
-  const { arena } = probe;
-  const hidden = mayHideRows(file) ? hiddenRows(file, identitiesOf(probe, file), probe.numRows, arena) : undefined;
+  const hidden = mayHideRows(file)
+    ? hiddenRows(file, identitiesOf(probe, file), probe.numRows, probe.arena)
+    : undefined;
   const { filter } = plan.probe;
   if (!filter) return hidden?.length ? { drop: hidden } : undefined;
   const columns = tableColumns(probe, file, plan.probe);
-  if (!hidden?.length) return { keep: selectRows(filter, columns) };
-  const visible = otherRows(hidden, probe.numRows, arena);
-  const visibleColumns = columns.take(visible);
-  const keep = selectRows(filter, visibleColumns).map((row) => visible[row]);
-  visibleColumns.release();
-  return { keep };
+  return { keep: hidden?.length ? selectVisible(filter, columns, hidden) : selectRows(filter, columns) };
 }
 
 function keptRows(choice: RowChoice, { numRows, arena }: Batch): Int32Array | number {

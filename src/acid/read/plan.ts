@@ -93,13 +93,12 @@ export function holdsRows({ directory, size, numRows }: FileRecord): boolean {
   return size > 0 && numRows !== 0 && !isDeleteDelta(directory);
 }
 
-/** Only files of events are trusted to hold the bucket that they are named for, since any file can be put in a table. */
 function pruneFiles({ layout, files }: TableSnapshot, filter: Expression | undefined): readonly FileRecord[] {
   if (!filter) return files;
   const partitions = new Set(prunePartitions(layout, [...new Set(files.map((file) => file.partition))], filter));
   const kept = files.filter((file) => partitions.has(file.partition));
-  const buckets = layout.kind === 'full-acid' && !kept.some((file) => file.raw) && possibleBuckets(layout, filter);
-  return buckets ? kept.filter((file) => buckets.has(bucketOfFile(file.name) as number)) : kept;
+  const buckets = possibleBuckets(layout, filter);
+  return buckets ? kept.filter((file) => buckets.has(bucketOfFile(file.name) ?? 0)) : kept;
 }
 
 function withConstants(layout: TableLayout, files: readonly DataFile[], { extra }: ScanRequest): ScanFile[] {

@@ -3,7 +3,7 @@
 import type { Batch } from '../../formats/batch/batch.ts';
 import { type Column, structColumn } from '../../formats/batch/column.ts';
 import { constantColumn, type Scalar } from '../../formats/batch/scalar.ts';
-import { findField, type StructType } from '../../formats/batch/types.ts';
+import { findField, type Schema, type StructType } from '../../formats/batch/types.ts';
 import { errorInFile } from '../../formats/errors.ts';
 import { holdsClosure } from '../../formats/expression/analyze.ts';
 import { openReader } from '../../formats/files/file-splits.ts';
@@ -23,7 +23,7 @@ import { job } from '../../formats/workers/job.ts';
 import { openInTurn } from '../files/recorded-input.ts';
 import { ROW_ID_FIELDS } from '../layout/events.ts';
 import { joinSmallBatches } from '../rows/join-batches.ts';
-import type { DataFile } from './data-file.ts';
+import { countsUpFrom, type DataFile, mayHideRows } from './data-file.ts';
 import { type LivePlan, type LiveRows, planLiveRows, readLiveRows } from './live-rows.ts';
 
 /** Where a column comes from. `index` counts among the columns read from the file, or among its constants. */
@@ -55,12 +55,24 @@ export interface ScanFile extends DataFile {
   readonly piece?: Piece;
 }
 
-export async function planPiece(spec: ScanSpec, file: DataFile, reader: FormatReader): Promise<Piece> {
+/** A scan's files are mostly alike, and for a tiny one, making a plan costs as much as reading it. */
+const latestPlans = new WeakMap<ScanSpec, { readonly likeness: string; readonly plan: Piece['plan'] }>();
+
+function planOf(spec: ScanSpec, file: DataFile, fileSchema: Schema): Piece['plan'] {
+  const likeness = JSON.stringify([fileSchema, file.raw, file.write, mayHideRows(file), !countsUpFrom(file)]);
+  const latest = latestPlans.get(spec);
+  if (latest?.likeness === likeness) return latest.plan;
   const wantsKeys = spec.sources.some(({ from }) => from === 'identity');
+  const plan = spec.isFullAcid
+    ? planLiveRows(fileSchema, file, spec.selection, wantsKeys)
+    : projectFile(fileSchema, spec.selection);
+  latestPlans.set(spec, { likeness, plan });
+  return plan;
+}
+
+export async function planPiece(spec: ScanSpec, file: DataFile, reader: FormatReader): Promise<Piece> {
   try {
-    const plan = spec.isFullAcid
-      ? planLiveRows(reader.schema, file, spec.selection, wantsKeys)
-      : projectFile(reader.schema, spec.selection);
+    const plan = planOf(spec, file, reader.schema);
     return { plan, parts: await reader.plan(plan.request) };
   } catch (error) {
     throw errorInFile(file.path, error);

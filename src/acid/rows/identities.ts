@@ -34,25 +34,23 @@ export function keyOfRow(identities: Identities, row: number): RowKey {
   return [readLong(writeIds, row), bucketFields[row], readLong(rowIds, row)];
 }
 
+/** The keys must ascend. Then a run's two ends tell that it has no gap, so a search can leap over its middle. */
 export function forEachRun(identities: Identities, numRows: number, visit: RunVisitor): void {
   if ('first' in identities) {
     if (numRows > 0) visit(0, numRows, ...identities.first);
     return;
   }
   const [writeIds, fields, rowIds] = identities.columns.map(wordsOf);
-  for (let start = 0, end = 1; start < numRows; start = end++) {
-    const low = 2 * start;
-    while (
-      end < numRows &&
-      rowIds[2 * end] === rowIds[low] + end - start &&
-      rowIds[2 * end + 1] === rowIds[low + 1] &&
-      fields[end] === fields[start] &&
-      writeIds[2 * end] === writeIds[low] &&
-      writeIds[2 * end + 1] === writeIds[low + 1]
-    ) {
-      end++;
-    }
-    visit(start, end - start, readLong(writeIds, start), fields[start], readLong(rowIds, start));
+  const areOneRun = (first: number, last: number): boolean =>
+    last < numRows &&
+    readLong(rowIds, last) - readLong(rowIds, first) === last - first &&
+    fields[last] === fields[first] &&
+    readLong(writeIds, last) === readLong(writeIds, first);
+  for (let start = 0, last = 0; start < numRows; start = ++last) {
+    let leap = 1;
+    for (; areOneRun(start, last + leap); leap *= 2) last += leap;
+    for (leap >>= 1; leap > 0; leap >>= 1) if (areOneRun(start, last + leap)) last += leap;
+    visit(start, last - start + 1, readLong(writeIds, start), fields[start], readLong(rowIds, start));
   }
 }
 

@@ -12,6 +12,9 @@ import { compareKeys, type FileRecord, type RowKey, type TableLayout } from '../
 import { keyColumns, keyOfRow } from '../rows/identities.ts';
 import { createFile, type FilePlace, type SummedOutput, TableFile } from './table-file.ts';
 
+/** Loaded on first use, since a process that only reads has no need of it. */
+let writerModule: Promise<typeof import('../../formats/orc/write/writer.ts')> | undefined;
+
 function eventKey(events: Batch, row: number): RowKey {
   return keyOfRow({ columns: events.columns.slice(1, 4) }, row);
 }
@@ -38,7 +41,8 @@ export class EventFile extends TableFile<OrcWriter> {
     firstKey: RowKey = [0, 0, 0],
   ): Promise<EventFile> {
     return createFile(layout, place, async (output) => {
-      const { createOrcWriter } = await import('../../formats/orc/write/writer.ts');
+      writerModule ??= import('../../formats/orc/write/writer.ts');
+      const { createOrcWriter } = await writerModule;
       const schema = eventSchema(layout.schema);
       const keyIndex: RowKey[] = [];
       const onStripe = (batches: readonly Batch[]): void => {

@@ -86,7 +86,13 @@ async function* tableBatches(
 function writeRows(input: RowInput, lane: Lane, { threads, signal }: ThreadOptions): Promise<FileRecord[]> {
   const { destination, fixedKeys, constraints, bufferBytes } = lane;
   const partition = fixedPartition(destination.layout, fixedKeys);
-  const writer = new RowWriter(destination, { constraints, partition, bufferBytes, threads });
+  const writer = new RowWriter(destination, {
+    constraints,
+    partition,
+    bufferBytes,
+    threads,
+    takesBatches: input instanceof Scan,
+  });
   return writer.writeAll(tableBatches(input, destination.layout, fixedKeys, signal));
 }
 

@@ -1,6 +1,7 @@
 // Sends rows to one file for each partition and bucket, with bounds on memory and on open files.
 
-import type { Batch } from '../../formats/batch/batch.ts';
+import { Arena } from '../../formats/batch/arena.ts';
+import { Batch } from '../../formats/batch/batch.ts';
 import { SkepError } from '../../formats/errors.ts';
 import { selectRows } from '../../formats/expression/evaluate.ts';
 import { resolveStorage } from '../../formats/storage/storage.ts';
@@ -25,6 +26,8 @@ export interface RowWriterOptions {
   /** Set if all rows are known to be in this partition. */
   readonly partition?: string;
   readonly bufferBytes: number;
+  /** Set if each batch holds all its own memory, as a scan's do. One that goes whole to one file is then not copied. */
+  readonly takesBatches?: boolean;
   readonly threads?: number;
 }
 
@@ -49,7 +52,7 @@ export class RowWriter {
     this.#router = new Router(destination.layout, MOST_OPEN_FILES, SPILLS, options.partition);
   }
 
-  /** The batch has the table's columns and partition keys, and stays the caller's. */
+  /** The batch has the table's columns and partition keys, and stays the caller's to release. */
   async write(rows: Batch): Promise<void> {
     if (rows.numRows === 0) return;
     checkConstraints(this.#options.constraints ?? [], rows);
@@ -124,6 +127,14 @@ export class RowWriter {
     } else if (!file && !this.#spills.has(target)) {
       this.#spills.set(target, new Spill(await resolveStorage(storage), this.#spillFolder, `${this.#depth}-${target}`));
     }
-    await (this.#files.get(target) ?? this.#spills.get(target))?.write(rows ? columns.take(rows) : columns.copy());
+    await (this.#files.get(target) ?? this.#spills.get(target))?.write(rows ? columns.take(rows) : this.#keep(columns));
+  }
+
+  #keep(batch: Batch): Batch {
+    if (!this.#options.takesBatches) return batch.copy();
+    return new Batch(batch.schema, batch.columns, {
+      numRows: batch.numRows,
+      arena: new Arena(batch.arena.surrender()),
+    });
   }
 }

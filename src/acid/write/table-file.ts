@@ -4,7 +4,7 @@ import { crc32 } from 'node:zlib';
 import type { Batch } from '../../formats/batch/batch.ts';
 import type { FormatWriter } from '../../formats/files/format.ts';
 import { loadFormat } from '../../formats/files/registry.ts';
-import { type OutputFile, resolveStorage } from '../../formats/storage/storage.ts';
+import { type OutputFile, resolveStorage, type Storage } from '../../formats/storage/storage.ts';
 import { type Folder, folderPath } from '../files/folders.ts';
 import { type FileRecord, joinPath, type TableLayout } from '../layout/table.ts';
 
@@ -43,6 +43,16 @@ export class SummedOutput implements OutputFile {
   }
 }
 
+/** The directories that are being made. The buckets of one write all ask for theirs at the same moment. */
+const foldersUnderWay = new WeakMap<TableLayout, Map<string, Promise<void>>>();
+
+function makeFolder(layout: TableLayout, storage: Storage, path: string): Promise<void> {
+  const underWay = foldersUnderWay.get(layout) ?? new Map<string, Promise<void>>();
+  const made = underWay.get(path) ?? storage.makeDirectory(path).finally(() => underWay.delete(path));
+  foldersUnderWay.set(layout, underWay.set(path, made));
+  return made;
+}
+
 /** Creates a file, and its directory if need be, and removes the file again if `start` fails. */
 export async function createFile<File>(
   layout: TableLayout,
@@ -51,7 +61,7 @@ export async function createFile<File>(
 ): Promise<File> {
   const storage = await resolveStorage(layout.storage);
   const folder = folderPath(layout, place);
-  await storage.makeDirectory(folder);
+  await makeFolder(layout, storage, folder);
   const output = new SummedOutput(await storage.create(joinPath(folder, place.name)), place);
   try {
     return await start(output);
