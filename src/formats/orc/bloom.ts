@@ -5,10 +5,7 @@ import type { Scalar } from '../batch/scalar.ts';
 import { type DataType, isBytes, isFloating, isInteger } from '../batch/types.ts';
 import { orcWriteKernel } from '../kernels/orc-write.ts';
 import { withScratch } from '../kernels/scratch.ts';
-import { decimalText, splitMillis } from './scalar-forms.ts';
-
-/** No writer uses near this many, so a filter that claims more is damaged. */
-const MOST_HASH_FUNCTIONS = 256;
+import { decimalText, splitMillis, startsCharacter } from './scalar-forms.ts';
 
 function hashBytes(bytes: Uint8Array): bigint {
   return withScratch((scratch) => orcWriteKernel().hashBytes(scratch.copyIn(bytes), bytes.length));
@@ -25,12 +22,21 @@ function hashOf(type: DataType, value: Scalar): bigint | undefined {
   return undefined;
 }
 
-/** False if no row has the value, which must be as the file stores it: CHAR padded, a date in the file's calendar. */
+/** Java pads CHAR values with spaces, and other writers do not. */
+function storedForms(type: DataType, value: Scalar): Scalar[] {
+  if (type.kind !== 'char') return [value];
+  const text = value as Uint8Array;
+  const spaces = Math.max(0, type.length - text.filter(startsCharacter).length);
+  return [text, Buffer.concat([text, Buffer.alloc(spaces, ' ')])];
+}
+
+/** False if no row has the value. The caller decides whether to trust the filter, which must not be empty. */
 export function bloomMayContain(bitset: Uint8Array, numHashFunctions: number, type: DataType, value: Scalar): boolean {
-  const hash = hashOf(type, value);
-  if (hash === undefined || bitset.length === 0 || numHashFunctions > MOST_HASH_FUNCTIONS) return true;
-  for (let round = 1; round <= numHashFunctions; round++) {
-    if (!isValid(bitset, orcWriteKernel().bloomBit(hash, round, 8 * bitset.length))) return false;
-  }
-  return true;
+  return storedForms(type, value).some((stored) => {
+    const hash = hashOf(type, stored);
+    for (let round = 1; hash !== undefined && round <= numHashFunctions; round++) {
+      if (!isValid(bitset, orcWriteKernel().bloomBit(hash, round, 8 * bitset.length))) return false;
+    }
+    return true;
+  });
 }

@@ -1,4 +1,4 @@
-// The forms that decimals and timestamps take in statistics and bloom filters.
+// The forms that decimals, timestamps and text take in statistics and bloom filters.
 
 const NANOS_PER_MILLI = 1_000_000n;
 
@@ -20,4 +20,9 @@ export function unscaledDecimal(text: string, scale: number): bigint {
 export function splitMillis(time: bigint): { millis: bigint; nanos: number } {
   const nanos = ((time % NANOS_PER_MILLI) + NANOS_PER_MILLI) % NANOS_PER_MILLI;
   return { millis: (time - nanos) / NANOS_PER_MILLI, nanos: Number(nanos) };
+}
+
+/** Whether a byte of UTF-8 is the first of its character. */
+export function startsCharacter(byte: number): boolean {
+  return (byte & 0xc0) !== 0x80;
 }

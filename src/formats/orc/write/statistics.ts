@@ -2,7 +2,7 @@
 
 import { MAX_PRECISION } from '../../batch/types.ts';
 import type { Bounds } from '../../encode/bounds.ts';
-import { decimalText, splitMillis } from '../scalar-forms.ts';
+import { decimalText, splitMillis, startsCharacter } from '../scalar-forms.ts';
 import type { RangeStatistics, StringStatistics, TimestampStatistics } from '../statistics.ts';
 
 const MOST_STRING_BYTES = 1024;
@@ -43,10 +43,6 @@ export function timestampStatistics(bounds: Bounds<bigint> | undefined): Timesta
   const min = splitMillis(bounds.min);
   const max = splitMillis(bounds.max);
   return { minimumUtc: min.millis, maximumUtc: max.millis, minimumNanos: min.nanos + 1, maximumNanos: max.nanos + 1 };
-}
-
-function startsCharacter(byte: number): boolean {
-  return (byte & 0xc0) !== 0x80;
 }
 
 function lowerLimit(value: Uint8Array): StringStatistics {

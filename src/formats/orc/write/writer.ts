@@ -79,9 +79,9 @@ export class OrcWriter implements FormatWriter {
   }
 
   /** `moreMetadata` is asked for once the last stripe has been cut, so it may describe the stripes. */
-  async finish(moreMetadata?: FileContents['metadata'] | (() => FileContents['metadata'])): Promise<void> {
+  async finish(moreMetadata?: () => FileContents['metadata']): Promise<void> {
     await this.#rows.flush();
-    this.#metadata = { ...this.#metadata, ...(typeof moreMetadata === 'function' ? moreMetadata() : moreMetadata) };
+    this.#metadata = { ...this.#metadata, ...moreMetadata?.() };
     await this.#rows.finish();
   }
 

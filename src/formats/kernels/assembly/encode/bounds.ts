@@ -1,6 +1,6 @@
 // The least and greatest of one or more values.
 
-import { compareBytes, offsetAt } from '../shared/byte-strings';
+import { commonPrefix, compareBytes, offsetAt } from '../shared/byte-strings';
 import { minMaxIntegers } from '../shared/min-max';
 
 /** Stores both bounds as 64-bit integers. */
@@ -61,24 +61,46 @@ export function minMaxFloats(values: usize, width: i32, count: i32, out: usize):
   return width === 4 ? floatBounds<f32>(values, count, out) : floatBounds<f64>(values, count, out);
 }
 
+const KEY_MASKS = memory.data<i64>([-1, 0, 0]);
+
+/** The first eight bytes, filled up with zeros, as a number that orders as they do. */
+function sortKey(bytes: usize, length: i32): u64 {
+  const head = v128.and(v128.load(bytes), v128.load(KEY_MASKS + 8 - min(length, 8)));
+  return i64x2.extract_lane(i8x16.shuffle(head, head, 7, 6, 5, 4, 3, 2, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0), 0);
+}
+
 /** Stores the address and length of each bound. `chosen` has a byte for each value, or is 0 to take them all. */
 export function minMaxBytes(offsets: usize, data: usize, count: i32, chosen: usize, out: usize): void {
-  let least: usize = 0;
-  let leastLength = 0;
-  let greatest: usize = 0;
-  let greatestLength = 0;
-  for (let i = 0; i < count; i++) {
+  let first = 0;
+  while (chosen !== 0 && load<u8>(chosen + first) === 0) first++;
+  let least = data + offsetAt(offsets, first);
+  let leastLength = offsetAt(offsets, first + 1) - offsetAt(offsets, first);
+  let greatest = least;
+  let greatestLength = leastLength;
+  // Most values start with what the bounds share, and the next bytes show that they lie between them.
+  let shared = 0;
+  let leastKey: u64 = 0;
+  let greatestKey: u64 = 0;
+  for (let i = first + 1; i < count; i++) {
     if (chosen !== 0 && load<u8>(chosen + i) === 0) continue;
     const value = data + offsetAt(offsets, i);
     const length = offsetAt(offsets, i + 1) - offsetAt(offsets, i);
-    if (least === 0 || inline.always(compareBytes(value, length, least, leastLength)) < 0) {
-      least = value;
-      leastLength = length;
+    if (length >= shared && inline.always(commonPrefix(value, least, shared)) === shared) {
+      const key = inline.always(sortKey(value + shared, length - shared));
+      if (key > leastKey && key < greatestKey) continue;
     }
-    if (greatest === 0 || inline.always(compareBytes(value, length, greatest, greatestLength)) > 0) {
+    if (inline.always(compareBytes(value, length, greatest, greatestLength)) > 0) {
       greatest = value;
       greatestLength = length;
+    } else if (inline.always(compareBytes(value, length, least, leastLength)) < 0) {
+      least = value;
+      leastLength = length;
+    } else {
+      continue;
     }
+    shared = commonPrefix(least, greatest, min(leastLength, greatestLength));
+    leastKey = sortKey(least + shared, leastLength - shared);
+    greatestKey = sortKey(greatest + shared, greatestLength - shared);
   }
   v128.store(out, i32x4(<i32>least, leastLength, <i32>greatest, greatestLength));
 }

@@ -20,14 +20,6 @@ export function zigzag(value: i64): u64 {
 }
 
 /** Each of these writers gives the address after what it wrote, and may overwrite 32 bytes from there. */
-export function writeVarint(out: usize, value: u64): usize {
-  let at = out;
-  let rest = value;
-  for (; rest >= 0x80; rest >>>= 7) store<u8>(at++, <u8>rest | 0x80);
-  store<u8>(at, <u8>rest);
-  return at + 1;
-}
-
 export function writeBigEndian(out: usize, value: u64, byteLength: i32): usize {
   store<u64>(out, bswap<u64>(value << (64 - 8 * byteLength)));
   return out + byteLength;

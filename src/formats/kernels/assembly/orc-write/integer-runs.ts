@@ -16,6 +16,7 @@ import { FORM_DELTA, FORM_PATCHED_BASE, isSafeForDeltas, Survey, survey } from '
 const LONG_SEQUENCE = 64;
 /** About what it costs to break off packed values for a repeat. */
 const BREAK_BITS = 48;
+const PAIR = memory.data(32, 16);
 
 /** How many of the values go on by the step between the first two. */
 function sequenceLength(values: usize, count: i32): i32 {
@@ -112,19 +113,13 @@ export function encodeIntegers(out: usize, values: usize, count: i32, isSigned: 
   return target;
 }
 
-/** One small signed value, `count` times. It takes at most 5 bytes for each run. */
+/** One signed value, `count` times. */
 export function encodeRepeat(out: usize, value: i32, count: i32): usize {
   let target = out;
-  for (let rest = count; rest > 0; rest -= MOST_RUN_VALUES) {
-    const length = min(rest, MOST_RUN_VALUES);
-    target = length < LEAST_REPEAT ? writeFew(target, value, length) : writeSequence(target, value, 0, length, true);
+  let rest = count;
+  for (; rest >= LEAST_REPEAT; rest -= min(rest, MOST_RUN_VALUES)) {
+    target = writeSequence(target, value, 0, min(rest, MOST_RUN_VALUES), true);
   }
-  return target;
-}
-
-const FEW = memory.data(32, 16);
-
-function writeFew(out: usize, value: i32, count: i32): usize {
-  v128.store(FEW, i64x2.splat(value));
-  return writeValues(out, FEW, count, true);
+  v128.store(PAIR, i64x2.splat(value));
+  return writeValues(target, PAIR, rest, true);
 }

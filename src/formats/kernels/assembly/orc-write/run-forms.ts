@@ -1,6 +1,7 @@
 // The four forms of a run in integer run length encoding, version 2. Values are 64-bit words.
 
-import { bitsOf, packBits, storedWidth, widthCode, writeBigEndian, writeVarint, zigzag } from './bit-packing';
+import { writeVarint } from '../shared/write-varint';
+import { bitsOf, packBits, storedWidth, widthCode, writeBigEndian, zigzag } from './bit-packing';
 
 export const MOST_RUN_VALUES = 512;
 export const LEAST_REPEAT = 3;

@@ -1,6 +1,7 @@
 // Turning a column's values into what its streams hold.
 
-import { bitsOf, writeVarint, zigzag } from './bit-packing';
+import { writeVarint } from '../shared/write-varint';
+import { bitsOf, zigzag } from './bit-packing';
 
 const TIMESTAMP_EPOCH_SECONDS: i64 = 1420070400;
 const NANOS_PER_MILLI = 1000000;
