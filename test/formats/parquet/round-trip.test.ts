@@ -190,6 +190,19 @@ describe('writing', () => {
     expect((await chunksOf(bytes)).map((chunk) => chunk.dictionaryPageOffset !== undefined)).toEqual([false, true]);
   });
 
+  test('keeps a dictionary that pays only over many pages', async () => {
+    const values = range(40_000, (index) => scrambled(Number(scrambled(index) & 0xffffffn) % 2500));
+    const [chunk] = await chunksOf(await write(batchOf('a BIGINT', values), { pageRows: 1000 }));
+    expect(chunk.compressedBytes).toBeLessThan(3 * values.length);
+  });
+
+  test('compresses the values that follow dictionary codes which did not compress', async () => {
+    const key = (index) => (index < 8000 ? scrambled(index) & 255n : index);
+    const values = range(24_000, (index) => utf8(`${'again '.repeat(10)}${key(index)}`));
+    const [chunk] = await chunksOf(await write(batchOf('a STRING', values), { pageRows: 8000, dictionaryBytes: 100 }));
+    expect(chunk.compressedBytes).toBeLessThan(chunk.uncompressedBytes / 4);
+  });
+
   test('orders the bounds of text as unsigned bytes, and of decimals as signed numbers', async () => {
     const bytes = await write(
       batchOf('a STRING, b DECIMAL(29,2)', ['\u{1d403}', '\ufffd', 'a'].map(utf8), [-1234567n, 1n, 256n]),

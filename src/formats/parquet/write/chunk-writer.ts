@@ -26,6 +26,7 @@ export interface EncodedChunk {
 export interface ChunkContext {
   readonly settings: Settings;
   readonly codec: BlockCodec | undefined;
+  readonly numRows: number;
   /** For the bytes that go to the file with the row group. */
   readonly arena: Arena;
 }
@@ -55,7 +56,7 @@ export class ChunkWriter {
   }
 
   addPage(page: LeafPage, numRows: number, pageScratch: Scratch): void {
-    const encoded = this.#values.encode(page, pageScratch);
+    const encoded = this.#values.encode(page, numRows / this.#context.numRows, pageScratch);
     const values = page.validity.count;
     this.#pages.push({
       ...this.#pageWriter.dataPage(page, encoded, numRows, pageScratch),

@@ -8,7 +8,7 @@ import { heap } from '../../kernels/heap.ts';
 import { heapBytes, type Scratch } from '../../kernels/scratch.ts';
 import { encodeCompact } from '../../thrift/compact.ts';
 import { allocateExtent, type Extent, extentBytes } from '../extent.ts';
-import { PageHeader } from '../metadata.ts';
+import { type Encoding, PageHeader } from '../metadata.ts';
 import { type EncodedValues, encodeLevels } from './encodings.ts';
 import type { LeafPage } from './levels.ts';
 import type { Settings } from './settings.ts';
@@ -17,6 +17,7 @@ import type { Settings } from './settings.ts';
 const USEFUL_RATIO = 0.97;
 /** Below this size, trying costs too little to matter and tells too little about the next page. */
 const LEAST_TELLING_BYTES = 4 << 10;
+const FIRST_UNTRIED_PAGES = 3;
 /** Snappy's tag for literal bytes whose number, less one, follows in four bytes. */
 const SNAPPY_LONG_LITERAL = 63 << 2;
 
@@ -56,7 +57,8 @@ export class PageWriter {
   readonly #codec: BlockCodec | undefined;
   readonly #arena: Arena;
   #untriedPagesLeft = 0;
-  #nextUntriedPages = 3;
+  #nextUntriedPages = FIRST_UNTRIED_PAGES;
+  #encoding: Encoding | undefined;
 
   constructor(settings: Settings, codec: BlockCodec | undefined, arena: Arena) {
     this.#settings = settings;
@@ -76,6 +78,7 @@ export class PageWriter {
     numRows: number,
     scratch: Scratch,
   ): StoredPage {
+    if (encoding !== this.#encoding) this.#startEncoding(encoding);
     const isVersion1 = this.#settings.pageVersion === 1;
     const numValues = levels.entries;
     const levelParts = [levels.repetitions, levels.definitions].map((array) =>
@@ -104,6 +107,13 @@ export class PageWriter {
     };
     const values = compressed ? [compressed] : parts.map(viewOf);
     return this.#store({ type: 'DATA_PAGE_V2', dataV2 }, byteLength, [...levelParts.map(viewOf), ...values]);
+  }
+
+  /** That dictionary codes did not compress says nothing about the values that follow them. */
+  #startEncoding(encoding: Encoding): void {
+    this.#encoding = encoding;
+    this.#untriedPagesLeft = 0;
+    this.#nextUntriedPages = FIRST_UNTRIED_PAGES;
   }
 
   /** Such a page cannot say that it is not compressed, but Snappy can. */

@@ -80,7 +80,8 @@ function encodeColumn(columns: readonly Column[], nextLeaf: () => Leaf, context:
 /** Releases the batches. */
 export async function encodeRowGroup({ settings, leaves, batches }: RowGroupInput): Promise<EncodedRowGroup> {
   const codecName = BLOCK_CODECS[settings.codec];
-  const context = { settings, codec: codecName && (await loadCodec(codecName)), arena: new Arena() };
+  const numRows = batches.reduce((sum, batch) => sum + batch.numRows, 0);
+  const context = { settings, numRows, codec: codecName && (await loadCodec(codecName)), arena: new Arena() };
   let leafIndex = 0;
   const chunks = batches[0].schema.fields.flatMap(({ name }, index) => {
     try {
@@ -93,7 +94,6 @@ export async function encodeRowGroup({ settings, leaves, batches }: RowGroupInpu
       throw errorAt(`column '${name}'`, error);
     }
   });
-  const numRows = batches.reduce((sum, batch) => sum + batch.numRows, 0);
   for (const batch of batches) batch.release();
   return { numRows, chunks, arena: context.arena };
 }

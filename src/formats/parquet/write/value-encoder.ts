@@ -18,12 +18,15 @@ const SAMPLE_ROWS = 4096;
 const HOPELESS_SHARE = 0.98;
 /** With this many values to an entry, the other encoding is not worth trying. */
 const CLEARLY_ENOUGH_REPEATS = 64;
+/** If a first page repeats this much, later ones share the cost of its dictionary, which grows some more. */
+const MOST_DISTINCT_SHARE = 0.9;
+const EXPECTED_GROWTH = 4;
 
 export interface EncodedPage extends EncodedValues {
   readonly bounds?: Bounds;
 }
 
-/** A dictionary must pay for itself on the first page that has values, and is then kept until it is full. */
+/** The first page that has values decides whether a dictionary pays. If so it is kept until it is full. */
 export class ValueEncoder {
   readonly #settings: Settings;
   readonly #writer: ValueWriter;
@@ -38,18 +41,14 @@ export class ValueEncoder {
     this.bloomFilter = leaf.hasBloomFilter ? new BloomFilterBuilder(leaf.physicalBytes, scratch) : undefined;
   }
 
-  encode(page: LeafPage, scratch: Scratch): EncodedPage {
+  /** `share` is the part of the chunk's rows that the page holds. */
+  encode(page: LeafPage, share: number, scratch: Scratch): EncodedPage {
     const { count } = page.validity;
-    if (count === 0)
-      return this.#dictionary === 'in use'
-        ? encodeCodes(scratch.allocate(0), 0, 1, scratch)
-        : { encoding: 'PLAIN', parts: [] };
+    if (count === 0) return this.#encodeNothing(scratch);
     if (this.#dictionary === 'untried' && this.#isHopeless(page, scratch)) this.#dictionary = 'rejected';
     const values = this.#writer.gather(page.spans, page.validity, scratch);
-    const coded =
-      this.#dictionary === 'untried' || this.#dictionary === 'in use'
-        ? this.#encodeCoded(values, count, scratch)
-        : undefined;
+    const isOpen = this.#dictionary === 'untried' || this.#dictionary === 'in use';
+    const coded = isOpen && this.#encodeCoded(values, count, share, scratch);
     if (coded) return coded;
     this.bloomFilter?.add(values.plain(), count);
     return { ...this.#encodeDirectly(values), bounds: values.bounds(undefined) };
@@ -63,6 +62,12 @@ export class ValueEncoder {
     return dictionary;
   }
 
+  /** A page of nulls keeps to the dictionary, so that readers can still rule out values by it. */
+  #encodeNothing(scratch: Scratch): EncodedValues {
+    if (this.#dictionary === 'in use') return encodeCodes(scratch.allocate(0), 0, 1, scratch);
+    return { encoding: 'PLAIN', parts: [] };
+  }
+
   #isHopeless({ spans: [span] }: LeafPage, scratch: Scratch): boolean {
     if (span.end - span.start <= SAMPLE_ROWS) return false;
     const sample = [{ ...span, end: span.start + SAMPLE_ROWS }];
@@ -71,12 +76,12 @@ export class ValueEncoder {
   }
 
   /** Undefined if this page shows that the dictionary does not pay. */
-  #encodeCoded(values: PageValues, count: number, scratch: Scratch): EncodedPage | undefined {
+  #encodeCoded(values: PageValues, count: number, share: number, scratch: Scratch): EncodedPage | undefined {
     const codes = scratch.allocate(4 * count);
     values.toCodes(codes);
     const { dictionaryLength, dictionaryBytes } = this.#writer;
     const coded = encodeCodes(codes, count, dictionaryLength, scratch);
-    if (this.#dictionary === 'untried' && !this.#paysOff(values, count, coded)) {
+    if (this.#dictionary === 'untried' && !this.#paysOff(values, count, share, coded)) {
       this.#dictionary = 'rejected';
       return undefined;
     }
@@ -84,10 +89,13 @@ export class ValueEncoder {
     return { ...coded, bounds: values.bounds(codes) };
   }
 
-  #paysOff(values: PageValues, count: number, coded: EncodedValues): boolean {
+  #paysOff(values: PageValues, count: number, share: number, coded: EncodedValues): boolean {
     const { dictionaryLength, dictionaryBytes } = this.#writer;
     if (count >= CLEARLY_ENOUGH_REPEATS * dictionaryLength) return true;
-    return dictionaryBytes + extentBytes(coded.parts) < extentBytes(this.#encodeDirectly(values).parts);
+    const hasRoomToGrow = 2 * dictionaryBytes < this.#settings.dictionaryBytes;
+    const isReused = hasRoomToGrow && dictionaryLength < MOST_DISTINCT_SHARE * count;
+    const ownBytes = isReused ? dictionaryBytes * Math.min(1, EXPECTED_GROWTH * share) : dictionaryBytes;
+    return ownBytes + extentBytes(coded.parts) < extentBytes(this.#encodeDirectly(values).parts);
   }
 
   #encodeDirectly(values: PageValues): EncodedValues {
