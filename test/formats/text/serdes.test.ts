@@ -135,6 +135,10 @@ describe('LazySimpleSerDe', () => {
     expect(await read(bytes, { schema: 'a STRING', delimiter: '|', encoding })).toEqual([[text]]);
   });
 
+  test('a null text may look like a value', async () => {
+    expect(await read('0\n1\n0\n2\n', { schema: 'a INT', nullText: '0' })).toEqual([[null], [1], [null], [2]]);
+  });
+
   test('columns and nested fields can be picked', async () => {
     const options = { schema: 'a INT, s STRUCT<x:INT,y:INT>, c INT', delimiter: '|', collectionDelimiter: ',' };
     expect(await read('1|2,3|4|\n', options, { columns: ['c', 's.y'] })).toEqual([[4, { y: 3 }]]);

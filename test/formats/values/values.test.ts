@@ -174,6 +174,35 @@ describe('dates and times', () => {
   });
 });
 
+describe('runs of plain values, which are parsed several at a time', () => {
+  const upTo = (most, width) => fc.nat(most).map((value) => String(value).padStart(width, '0'));
+  const plain = {
+    int: digits(9),
+    bigint: digits(9),
+    'decimal(4,0)': digits(5),
+    'decimal(7,2)': fc.tuple(digits(7), digits(2, 2)).map((parts) => parts.join('.')),
+    'decimal(15,7)': fc.tuple(digits(2), digits(7, 7)).map((parts) => parts.join('.')),
+    date: fc.tuple(upTo(9999, 4), upTo(17, 2), upTo(32, 2)).map((parts) => parts.join('-')),
+  };
+
+  test.each(Object.keys(plain))('%s values read as they do alone, with or without a wrong character', (type) => {
+    const spoiled = fc
+      .tuple(plain[type], fc.nat(15), fc.constantFrom(...'/:.-0x'))
+      .map(([text, at, character]) => (at < text.length ? text.slice(0, at) + character + text.slice(at + 1) : text));
+    fc.assert(
+      fc.property(many(fc.oneof(plain[type], spoiled)), (texts) => {
+        const alone = texts.map((text) => parse(type, [text])[0]);
+        const valid = texts.filter((_, row) => alone[row] !== null);
+        const fourfold = (values) => values.flatMap((value) => [value, value, value, value]);
+        expect(parse(type, fourfold(texts))).toEqual(fourfold(alone));
+        expect(parse(type, texts)).toEqual(alone);
+        expect(parse(type, valid)).toEqual(alone.filter((value) => value !== null));
+      }),
+      { numRuns: 30 },
+    );
+  });
+});
+
 describe('spellings', () => {
   const INSTANT = 'timestamp with local time zone';
 

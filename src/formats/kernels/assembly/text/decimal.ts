@@ -1,15 +1,6 @@
+import { multiplyHigh, powerOfTen } from '../shared/wide';
 import { byteAt, dropBlanks, MINUS, POINT, putByte, skipBlanks, ZERO } from './bytes';
-import {
-  digitsValue,
-  loadDigits,
-  multiplyHigh,
-  nonDigits,
-  powerOfTen,
-  putPadded,
-  putUnsigned,
-  shortNumber,
-  skipZeros,
-} from './digits';
+import { digitsValue, loadDigits, nonDigits, putPadded, putUnsigned, shortNumber, skipZeros } from './digits';
 import { putSign } from './integer';
 import * as numeral from './numeral';
 import { FAILED, PARSED } from './outcome';

@@ -1,8 +1,9 @@
 // Java's text of a float or double: the shortest digits that read back, and at least two. The digits come from
 // Giulietti's Schubfach method.
 
+import { multiplyHigh, powerOfTen } from '../shared/wide';
 import { byteAt, copyBytes, POINT, putByte, putWord, ZERO } from './bytes';
-import { countDigits, multiplyHigh, powerOfTen, putPadded } from './digits';
+import { countDigits, putPadded } from './digits';
 import { putInteger, putSign } from './integer';
 import { INFINITY, NAN } from './parse-float';
 import { binaryExponent, powerHigh, powerLow } from './powers';

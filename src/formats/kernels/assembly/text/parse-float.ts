@@ -1,5 +1,6 @@
+import { multiplyHigh, powerOfTen } from '../shared/wide';
 import { byteAt, dropBlanks, firstBytes, LOWER_CASE, MINUS, skipBlanks, skipSign } from './bytes';
-import { appendDigits, multiplyHigh, powerOfTen, skipZeros } from './digits';
+import { appendDigits, skipZeros } from './digits';
 import * as numeral from './numeral';
 import { FAILED, PARSED, STRICT, UNDECIDED } from './outcome';
 import { binaryExponent, LEAST_POWER, MOST_POWER, powerHigh, powerLow } from './powers';

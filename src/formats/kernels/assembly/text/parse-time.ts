@@ -1,7 +1,8 @@
 // Dates and times in the proleptic Gregorian calendar.
 
+import { powerOfTen } from '../shared/wide';
 import { byteAt, COLON, dropBlanks, firstBytes, MINUS, PLUS, POINT, SPACE, skipBlanks, skipSign } from './bytes';
-import { appendDigits, nonDigits, powerOfTen, skipDigits, skipZeros } from './digits';
+import { appendDigits, nonDigits, skipDigits, skipZeros } from './digits';
 import { FAILED, PARSED, STRICT } from './outcome';
 
 export const SECONDS_PER_DAY: i64 = 86400;
@@ -11,7 +12,8 @@ export const DAYS_TO_EPOCH: i64 = 719468;
 export const UTC: u64 = 0x435455;
 const GMT: u64 = 0x544d47;
 const NO_DATE: i64 = i64.MIN_VALUE;
-const MONTH_DAYS = memory.data<u8>([31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31]);
+/** By month from 1, in one vector. */
+export const MONTH_DAYS = memory.data<u8>([0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31, 0, 0, 0]);
 
 // The state of the general reader.
 let cursor: usize = 0;
@@ -26,7 +28,7 @@ function isLeapDay(year: u32, month: u32, day: u32): bool {
 
 /** Days since 1970 for a year from 0 to 9999, or NO_DATE. */
 function epochDay(year: u32, month: u32, day: u32): i64 {
-  if (month - 1 >= 12 || (day - 1 >= byteAt(MONTH_DAYS + month - 1) && !isLeapDay(year, month, day))) return NO_DATE;
+  if (month - 1 >= 12 || (day - 1 >= byteAt(MONTH_DAYS + month) && !isLeapDay(year, month, day))) return NO_DATE;
   const isEarly = <u32>(month <= 2);
   const years = year + 400 - isEarly;
   const centuries = years / 100;
@@ -145,12 +147,6 @@ export function parseDate(start: usize, end: usize, target: usize, flags: i32): 
   if (flags & STRICT && (days * SECONDS_PER_DAY !== seconds || nanos !== 0)) return FAILED;
   store<i32>(target, <i32>days);
   return <i64>(<i32>days) === days ? PARSED : FAILED;
-}
-
-export function parsePlainDate(start: usize, end: usize, target: usize): bool {
-  const days = end - start === 10 ? inline.always(plainDate(start)) : NO_DATE;
-  store<i32>(target, <i32>days);
-  return days !== NO_DATE;
 }
 
 export function parseTimestamp(start: usize, end: usize, target: usize, hasZone: bool, flags: i32): i32 {

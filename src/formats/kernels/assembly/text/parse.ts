@@ -1,19 +1,19 @@
 // Spans of text to the values of one column. Each call writes one outcome byte a row, and gives 0 if all parsed.
 
-import { byteAt, CR, copyBytes, LF, putByte, SPACE } from './bytes';
+import { byteAt, CR, copyBytes, firstBytes, LF, putByte, SPACE } from './bytes';
 import { parseDecimal, parsePlainDecimal } from './decimal';
 import { parseBoolean, parseInteger, parsePlainInteger } from './integer';
 import * as Is from './outcome';
 import { parseFloating } from './parse-float';
-import { parseDate, parsePlainDate, parseTimestamp } from './parse-time';
-import { isNull, spanEnd, spanStart } from './spans';
+import { parseDate, parseTimestamp } from './parse-time';
+import { parseDateQuads, parseNumberQuads } from './quads';
+import { isNull, markerStartsWithDigit, spanEnd, spanStart } from './spans';
 
 /** Reads the usual spelling of the kinds that have a quick way to do so. */
 function parsePlain(kind: i32, start: usize, end: usize, target: usize, precision: i32, scale: i32): bool {
   if (kind === Is.INT) return inline.always(parsePlainInteger<i32>(start, end, target));
   if (kind === Is.BIGINT) return inline.always(parsePlainInteger<i64>(start, end, target));
   if (kind === Is.DECIMAL) return inline.always(parsePlainDecimal(start, end, target, precision, scale));
-  if (kind === Is.DATE) return inline.always(parsePlainDate(start, end, target));
   if (kind === Is.TINYINT) return parsePlainInteger<i8>(start, end, target);
   return kind === Is.SMALLINT && parsePlainInteger<i16>(start, end, target);
 }
@@ -32,29 +32,10 @@ function parseAny(kind: i32, start: usize, end: usize, target: usize, precision:
   return parseTimestamp(start, end, target, kind === Is.INSTANT, flags);
 }
 
-/** The first pass. It leaves all but nulls and plain spellings undecided. */
-function parsePlainRun(
-  kind: i32,
-  spans: usize,
-  stride: usize,
-  count: usize,
-  outcomes: usize,
-  values: usize,
-  precision: i32,
-  scale: i32,
-): i32 {
-  let anyOutcome = Is.PARSED;
-  for (let row: usize = 0, span = spans; row < count; row++, span += stride) {
-    const start = spanStart(span);
-    const end = spanEnd(span);
-    const target = values + row * inline.always(Is.widthOf(kind));
-    let outcome = Is.NULL;
-    if (!inline.always(isNull(start, end)))
-      outcome = inline.always(parsePlain(kind, start, end, target, precision, scale)) ? Is.PARSED : Is.UNDECIDED;
-    store<u8>(outcomes + row, outcome);
-    anyOutcome |= outcome;
-  }
-  return anyOutcome;
+function isAllParsed(outcomes: usize, count: usize): bool {
+  let all: u64 = 0;
+  for (let row: usize = 0; row < count; row += 8) all |= firstBytes(outcomes + row, count - row);
+  return all === 0;
 }
 
 export function parseFixed(
@@ -68,26 +49,26 @@ export function parseFixed(
   precision: i32,
   scale: i32,
 ): i32 {
-  // Inlining with a constant kind gives each of the commonest a loop of its own.
-  let anyOutcome = Is.PARSED;
-  if (kind === Is.INT) anyOutcome = inline.always(parsePlainRun(Is.INT, spans, stride, count, outcomes, values, 0, 0));
-  else if (kind === Is.BIGINT)
-    anyOutcome = inline.always(parsePlainRun(Is.BIGINT, spans, stride, count, outcomes, values, 0, 0));
-  else if (kind === Is.DATE)
-    anyOutcome = inline.always(parsePlainRun(Is.DATE, spans, stride, count, outcomes, values, 0, 0));
-  else if (kind === Is.DECIMAL)
-    anyOutcome = inline.always(parsePlainRun(Is.DECIMAL, spans, stride, count, outcomes, values, precision, scale));
-  else anyOutcome = inline.always(parsePlainRun(kind, spans, stride, count, outcomes, values, 0, 0));
-  if (anyOutcome !== Is.UNDECIDED) return anyOutcome;
-
-  anyOutcome = Is.PARSED;
   const width = Is.widthOf(kind);
+  memory.fill(outcomes, <u8>Is.UNDECIDED, count);
+  if (!markerStartsWithDigit()) {
+    if (kind === Is.DATE) parseDateQuads(spans, stride, count, outcomes, values);
+    if (kind === Is.DECIMAL) parseNumberQuads(spans, stride, count, outcomes, values, width, precision, scale);
+    if (kind === Is.INT || kind === Is.BIGINT) parseNumberQuads(spans, stride, count, outcomes, values, width, 8, 0);
+    if (isAllParsed(outcomes, count)) return Is.PARSED;
+  }
+  let anyOutcome = Is.PARSED;
   for (let row: usize = 0, span = spans; row < count; row++, span += stride) {
-    let outcome = <i32>byteAt(outcomes + row);
-    if (outcome === Is.UNDECIDED) {
-      outcome = parseAny(kind, spanStart(span), spanEnd(span), values + row * width, precision, scale, flags);
-      store<u8>(outcomes + row, outcome);
+    if (load<u8>(outcomes + row) === Is.PARSED) continue;
+    const start = spanStart(span);
+    const end = spanEnd(span);
+    const target = values + row * width;
+    let outcome = Is.PARSED;
+    if (inline.always(isNull(start, end))) outcome = Is.NULL;
+    else if (!inline.always(parsePlain(kind, start, end, target, precision, scale))) {
+      outcome = parseAny(kind, start, end, target, precision, scale, flags);
     }
+    store<u8>(outcomes + row, outcome);
     anyOutcome |= outcome;
   }
   return anyOutcome;
@@ -131,6 +112,26 @@ function dropSpaces(start: usize, end: usize): usize {
   return at;
 }
 
+/** `parseText` for text that is taken as it is. */
+function copyText(spans: usize, stride: usize, count: usize, outcomes: usize, offsets: usize, data: usize): i32 {
+  let used = load<usize>(offsets);
+  let anyOutcome = Is.PARSED;
+  memory.fill(outcomes, <u8>Is.PARSED, count);
+  for (let row: usize = 0, span = spans; row < count; row++, span += stride) {
+    const start = spanStart(span);
+    const end = spanEnd(span);
+    if (inline.always(isNull(start, end))) {
+      store<u8>(outcomes + row, Is.NULL);
+      anyOutcome = Is.NULL;
+    } else {
+      inline.always(copyField(data + used, start, end - start));
+      used += end - start;
+    }
+    store<usize>(offsets + row * 4, used, 4);
+  }
+  return anyOutcome;
+}
+
 /** Appends to `data`, from the offset at `offsets` on. `mostCharacters` and `escapeByte` are -1 for none. */
 export function parseText(
   spans: usize,
@@ -143,6 +144,7 @@ export function parseText(
   mostCharacters: usize,
   escapeByte: i32,
 ): i32 {
+  if (escapeByte < 0 && <isize>mostCharacters < 0) return copyText(spans, stride, count, outcomes, offsets, data);
   let to = data + load<usize>(offsets);
   let anyOutcome = Is.PARSED;
   for (let row: usize = 0, span = spans; row < count; row++, span += stride) {

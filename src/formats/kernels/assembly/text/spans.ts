@@ -54,6 +54,11 @@ export function setNullMarker(address: usize, length: usize): void {
   markerMask = length >= 8 ? u64.MAX_VALUE : ((<u64>1) << (<u64>length * 8)) - 1;
 }
 
+/** Whether the null marker could be taken for an unsigned number or a date. */
+export function markerStartsWithDigit(): bool {
+  return <isize>markerLength > 0 && <u32>(markerWord & 0xff) - 0x30 <= 9;
+}
+
 /** Whether a span is missing or holds the null marker. */
 export function isNull(start: usize, end: usize): bool {
   if (end < start) return true;
