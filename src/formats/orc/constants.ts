@@ -34,7 +34,8 @@ export const EncodingKind = { DIRECT: 0, DICTIONARY: 1, DIRECT_V2: 2, DICTIONARY
 
 export const Calendar = { JULIAN_GREGORIAN: 1, PROLEPTIC_GREGORIAN: 2 } as const;
 
-export const WriterId = { JAVA: 0, CPP: 1, PRESTO: 2, GO: 3, TRINO: 4, CUDF: 5 } as const;
+/** skep has no registered number, so it takes one far from those: the letters `sk`. */
+export const WriterId = { JAVA: 0, CPP: 1, PRESTO: 2, GO: 3, TRINO: 4, CUDF: 5, SKEP: 0x736b } as const;
 
 /** The Java writer's versions, each named for what it put right. Every other writer starts at 6. */
 export const WriterVersion = {

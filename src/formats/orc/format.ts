@@ -2,9 +2,10 @@ import type { FileFormat } from '../files/format.ts';
 import type { OrcPart } from './read/plan.ts';
 import { readOrcPart } from './read/read-part.ts';
 import { openOrc } from './read/reader.ts';
+import type { OrcReadOptions } from './read/tail.ts';
 
 /** Apache ORC. */
-export const orcFormat: FileFormat<OrcPart> = {
+export const orcFormat: FileFormat<OrcPart, OrcReadOptions> = {
   open: openOrc,
   readPart: readOrcPart,
   createWriter: async (output, options) => (await import('./write/writer.ts')).createOrcWriter(output, options),

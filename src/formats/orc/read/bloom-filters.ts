@@ -1,14 +1,14 @@
 // Which of a stripe's bloom filters can be trusted, and for which values.
 
 import { asBytes, isWide } from '../../batch/column.ts';
-import type { Scalar } from '../../batch/scalar.ts';
+import { NANOS_PER_SECOND, type Scalar } from '../../batch/scalar.ts';
 import { isNested, isText } from '../../batch/types.ts';
 import type { ColumnSummary } from '../../expression/summary.ts';
 import type { ByteRange } from '../../storage/ranges.ts';
 import { GREGORIAN_START_DAY } from '../../time/calendar.ts';
 import { bloomMayContain } from '../bloom.ts';
 import { StreamKind, UTC_BLOOM_ENCODING, WriterId, WriterVersion } from '../constants.ts';
-import type { BloomFilter } from '../metadata.ts';
+import { BLOOM_FILTER_INDEX, type BloomFilter } from '../metadata.ts';
 import type { TypeNode } from '../types.ts';
 import type { Stripe } from './stripe.ts';
 import type { FileLayout } from './tail.ts';
@@ -49,11 +49,19 @@ export function bloomStream(stripe: Stripe, node: TypeNode): ByteRange | undefin
   return stream && isTrusted(stripe, node) ? stream : undefined;
 }
 
+/** Development versions of Hive wrote another message here. Doing without the filters loses no row. */
+export function parseBloomFilters(index: Uint8Array): readonly BloomFilter[] {
+  try {
+    return BLOOM_FILTER_INDEX.decode(index).filters;
+  } catch {
+    return [];
+  }
+}
+
 /** Values that may have been hashed in another form than the one they are read in. */
 function isAmbiguous(value: Scalar, { type }: TypeNode, layout: FileLayout): boolean {
   if (type.kind === 'date') return layout.hybridCalendar && (value as number) < GREGORIAN_START_DAY;
-  if (type.kind === 'timestamp' || type.kind === 'instant') return (value as bigint) < 1_000_000_000n;
-  return Number.isNaN(value);
+  return (type.kind === 'timestamp' || type.kind === 'instant') && (value as bigint) < NANOS_PER_SECOND;
 }
 
 export function bloomQuery(filter: BloomFilter, node: TypeNode, layout: FileLayout): ColumnSummary['mayContain'] {

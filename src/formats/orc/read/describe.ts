@@ -6,7 +6,7 @@ import type { DataType } from '../../batch/types.ts';
 import type { ColumnDescription, FileDescription } from '../../files/format.ts';
 import type { InputFile } from '../../storage/storage.ts';
 import { formatValues } from '../../values/format.ts';
-import { COMPRESSIONS, EncodingKind, StreamKind } from '../constants.ts';
+import { COMPRESSIONS, EncodingKind, StreamKind, WriterId } from '../constants.ts';
 import type { StripeFooter } from '../metadata.ts';
 import type { ColumnStatistics } from '../statistics.ts';
 import type { TypeNode } from '../types.ts';
@@ -16,8 +16,15 @@ import type { OrcReader } from './reader.ts';
 import { readStripeFooter } from './stripe.ts';
 import { type FileLayout, versionOf } from './tail.ts';
 
-/** By the number in the footer. */
-const WRITERS = ['ORC Java', 'ORC C++', 'Presto', 'Scritchley Go', 'Trino', 'cuDF'];
+const WRITER_NAMES: Partial<Record<number, string>> = {
+  [WriterId.JAVA]: 'ORC Java',
+  [WriterId.CPP]: 'ORC C++',
+  [WriterId.PRESTO]: 'Presto',
+  [WriterId.GO]: 'Scritchley Go',
+  [WriterId.TRINO]: 'Trino',
+  [WriterId.CUDF]: 'cuDF',
+  [WriterId.SKEP]: 'skep',
+};
 const ENCODINGS = Object.keys(EncodingKind);
 const INNER_NAMES: Partial<Record<DataType['kind'], string[]>> = { array: ['_elem'], map: ['_key', '_value'] };
 
@@ -107,7 +114,7 @@ export async function describeOrc(file: InputFile, reader: OrcReader): Promise<F
   return {
     details: known({
       version: versionOf(postscript),
-      writer: WRITERS.at(layout.writer) ?? `number ${layout.writer}`,
+      writer: WRITER_NAMES[layout.writer] ?? `number ${layout.writer}`,
       writerVersion: layout.writerVersion,
       softwareVersion: layout.softwareVersion,
       compression: COMPRESSIONS[layout.compression].name,

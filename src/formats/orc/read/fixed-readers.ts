@@ -69,9 +69,10 @@ function dateReader(type: DataType, streams: ColumnStreams): ValuesReader {
 function decimalReader(type: DecimalType, streams: ColumnStreams): ValuesReader {
   const { decodeDecimals, fitPrecision, rescaleDecimals } = orcKernels();
   const width = byteWidth(type);
+  // Such runs are of version 2, though the stripe footer calls them DIRECT.
   const asRuns = streams.stripe.layout.shortDecimalRuns && !isWide(type);
   const data = asRuns
-    ? streams.integers(DATA, 8, 'signed')
+    ? streams.integers(DATA, 8, 'signed', 2)
     : new RunReader(
         streams.raw(DATA),
         (from, end, wanted, out) => decodeDecimals(from, end, wanted, out, width),

@@ -3,6 +3,7 @@ import type { Batch } from '../../batch/batch.ts';
 import { BATCH_BYTES, BATCH_ROWS, type ReadRequest } from '../../files/format.ts';
 import { readRanges } from '../../storage/ranges.ts';
 import type { InputFile } from '../../storage/storage.ts';
+import type { StripeInformation } from '../metadata.ts';
 import { flattenTree, type TypeNode } from '../types.ts';
 import type { OrcPart } from './plan.ts';
 import { projectTree, rowBytesOf } from './projection.ts';
@@ -12,8 +13,25 @@ import type { RowRange } from './span.ts';
 import { SpanReader, type Wanted } from './span-reader.ts';
 import { Stripe } from './stripe.ts';
 
+/** A stripe up to this size is fetched in one request, since each further one would cost more than its bytes. */
+const SMALL_STRIPE_BYTES = 32 << 10;
+/** With very many columns, a batch may pass BATCH_BYTES fourfold to get this many rows. Each column costs a call. */
+const LEAST_EFFICIENT_ROWS = 2048;
+
 /** A thread often reads several parts of one stripe in a row. They then share its indexes and dictionaries. */
 let latestStripe: { readonly key: string; readonly stripe: WeakRef<Stripe> } | undefined;
+
+async function withSmallStripe(file: InputFile, stripe: StripeInformation): Promise<InputFile> {
+  const length = stripe.indexLength + stripe.dataLength + stripe.footerLength;
+  if (length > SMALL_STRIPE_BYTES) return file;
+  const bytes = await file.read(stripe.offset, length);
+  return {
+    name: file.name,
+    size: file.size,
+    read: async (offset, count) => bytes.subarray(offset - stripe.offset, offset - stripe.offset + count),
+    async close() {},
+  };
+}
 
 async function stripeOf(file: InputFile, { layout, stripe: information, stripeKey: key }: OrcPart): Promise<Stripe> {
   const known = key !== undefined && key === latestStripe?.key ? latestStripe.stripe.deref() : undefined;
@@ -26,7 +44,9 @@ function batchRowsFor(stripe: Stripe, nodes: readonly TypeNode[]): number {
   // The stripe's own size catches rows that are far wider than the file's average.
   const storedBytes = nodes.reduce((sum, { id }) => sum + stripe.storedBytes(id), 0);
   const rowBytes = Math.max(rowBytesOf(stripe.layout, nodes), storedBytes / stripe.numRows);
-  return Math.max(1, Math.min(BATCH_ROWS, Math.floor(BATCH_BYTES / rowBytes)));
+  const fitting = BATCH_BYTES / rowBytes;
+  const efficient = Math.min(LEAST_EFFICIENT_ROWS, 4 * fitting, 2 * nodes.length);
+  return Math.ceil(Math.min(BATCH_ROWS, Math.max(1, fitting, efficient)));
 }
 
 /** Splits rows into batches of about one size. */
@@ -54,7 +74,7 @@ async function fetchStreams(file: InputFile, readers: readonly SpanReader[], are
  * it chose, which may be none, and has a `firstRow` only if it chose them all.
  */
 export async function* readOrcPart(
-  file: InputFile,
+  input: InputFile,
   part: OrcPart,
   { schema, filter }: ReadRequest,
   selector?: RowSelector,
@@ -63,6 +83,7 @@ export async function* readOrcPart(
   const tree = projectTree(layout, schema);
   const selection = selector && { selector, tree: projectTree(layout, selector.schema) };
   const nodes = flattenTree(tree, selection && flattenTree(selection.tree));
+  const file = await withSmallStripe(input, part.stripe);
   const stripe = await stripeOf(file, part);
   const start = part.firstRow - stripeFirstRow;
   const ranges = await chooseRowGroups(file, stripe, { start, end: start + part.numRows }, filter);

@@ -1,8 +1,7 @@
 import type { Expression } from '../../expression/expression.ts';
 import type { InputFile } from '../../storage/storage.ts';
-import { BLOOM_FILTER_INDEX } from '../metadata.ts';
 import type { TypeNode } from '../types.ts';
-import { bloomQuery, bloomStream } from './bloom-filters.ts';
+import { bloomQuery, bloomStream, parseBloomFilters } from './bloom-filters.ts';
 import { type Evidence, Pruner } from './pruning.ts';
 import type { RowRange } from './span.ts';
 import type { Stripe } from './stripe.ts';
@@ -39,10 +38,10 @@ async function groupsThatMayMatch(
   if (nodes.length === 0 || left.length === 0) return left;
 
   const streams = nodes.map((node) => bloomStream(stripe, node));
-  const indexes = (await stripe.readIndexes(file, streams)).map((bytes) => BLOOM_FILTER_INDEX.decode(bytes));
+  const indexes = (await stripe.readIndexes(file, streams)).map(parseBloomFilters);
   return left.filter((group) =>
     mayMatch(group, (node) => {
-      const filter = indexes[nodes.indexOf(node)]?.filters.at(group);
+      const filter = indexes[nodes.indexOf(node)]?.at(group);
       return filter && bloomQuery(filter, node, layout);
     }),
   );

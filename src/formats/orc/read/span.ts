@@ -95,12 +95,15 @@ export class ColumnStreams {
     return new BitReader(new RunReader(stream, orcKernels().decodeByteRuns, 1, skips[0] ?? 0), skips[1] ?? 0);
   }
 
-  integers(kind: number, width: 4 | 8, sign: 'signed' | 'unsigned'): RunReader {
-    const version = this.stripe.encoding(this.id).kind >= EncodingKind.DIRECT_V2 ? 2 : 1;
+  integers(kind: number, width: 4 | 8, sign: 'signed' | 'unsigned', version = this.#runVersion()): RunReader {
     const { decodeIntegerRuns } = orcKernels();
     const decode: Decoder = (from, end, wanted, out) =>
       decodeIntegerRuns(from, end, wanted, out, version, width, sign === 'signed');
     return this.#runs(kind, decode, width);
+  }
+
+  #runVersion(): 1 | 2 {
+    return this.stripe.encoding(this.id).kind >= EncodingKind.DIRECT_V2 ? 2 : 1;
   }
 
   #runs(kind: number, decode: Decoder, width: number): RunReader {

@@ -88,15 +88,17 @@ function checkPostScript(postscript: PostScript): void {
   if (compressionBlockSize > MOST_BLOCK_BYTES) throw corrupt(`its compression block size is ${compressionBlockSize}`);
 }
 
-function checkStripes(file: InputFile, { stripes, numberOfRows }: Footer): void {
+/** Some writers leave the total out. */
+function countRows(file: InputFile, { stripes, numberOfRows }: Footer): number {
   let rows = 0;
   for (const stripe of stripes) {
     checkRange(file, stripe.offset, stripe.indexLength + stripe.dataLength + stripe.footerLength);
     rows += stripe.numberOfRows;
   }
-  if (rows !== numberOfRows || !Number.isSafeInteger(rows)) {
+  if ((numberOfRows > 0 && rows !== numberOfRows) || !Number.isSafeInteger(rows)) {
     throw corrupt(`its footer counts ${numberOfRows} rows, and its stripes ${rows}`);
   }
+  return rows;
 }
 
 function rootOf({ types, numberOfRows }: Footer): TypeNode {
@@ -169,6 +171,5 @@ export async function readTail(file: InputFile, options: OrcReadOptions = {}): P
       ? end.subarray(footerStart - endStart, footerStart - endStart + footerLength)
       : await file.read(footerStart, footerLength);
   const footer = FOOTER.decode(inflateMetadata(stored, await loadChunking(compressionOf(postscript))));
-  checkStripes(file, footer);
-  return tailOf(postscript, footer, footerStart);
+  return tailOf(postscript, { ...footer, numberOfRows: countRows(file, footer) }, footerStart);
 }

@@ -19,8 +19,8 @@ export function storeFour<T>(out: usize, values: v128): void {
   }
 }
 
-export function unzigzagFour(values: v128, signed: i32, signBits: v128): v128 {
-  return v128.xor(i32x4.shr_u(values, signed), i32x4.neg(v128.and(values, signBits)));
+export function unzigzagFour(values: v128): v128 {
+  return v128.xor(i32x4.shr_u(values, 1), i32x4.shr_s(i32x4.shl(values, 31), 31));
 }
 
 /** A swizzle that gives each lane the four bytes in which its value starts, as a number. */
@@ -36,21 +36,29 @@ function leftShifts(firstBits: v128): v128 {
   return i8x16.swizzle(powers, v128.or(v128.and(firstBits, i32x4.splat(7)), i32x4.splat(0x08080800)));
 }
 
+function unpackFour(from: usize, places: v128, shifts: v128, width: i32, signed: bool): v128 {
+  const values = i32x4.shr_u(i32x4.mul(i8x16.swizzle(v128.load(from), places), shifts), 32 - width);
+  return signed ? inline.always(unzigzagFour(values)) : values;
+}
+
 /** Eight values a step, which is a whole number of bytes. Each value must lie within four bytes. */
-function unpackNarrow<T>(from: usize, width: i32, count: i32, signed: i32, out: usize): void {
+function unpackNarrow<T>(from: usize, width: i32, count: i32, signed: bool, out: usize): void {
   const firstBits = i32x4.mul(i32x4(0, 1, 2, 3), i32x4.splat(width));
   const laterBits = i32x4.add(firstBits, i32x4.splat((4 * width) & 7));
-  const firstPlaces = inline.always(bytePlaces(firstBits));
-  const laterPlaces = inline.always(bytePlaces(laterBits));
-  const firstShifts = inline.always(leftShifts(firstBits));
-  const laterShifts = inline.always(leftShifts(laterBits));
-  const signBits = i32x4.splat(signed);
-  for (const end = out + count * sizeof<T>(); out < end; from += width, out += 8 * sizeof<T>()) {
-    const first = i32x4.mul(i8x16.swizzle(v128.load(from), firstPlaces), firstShifts);
-    const later = i32x4.mul(i8x16.swizzle(v128.load(from + (width >>> 1)), laterPlaces), laterShifts);
-    inline.always(storeFour<T>(out, unzigzagFour(i32x4.shr_u(first, 32 - width), signed, signBits)));
-    inline.always(storeFour<T>(out + 4 * sizeof<T>(), unzigzagFour(i32x4.shr_u(later, 32 - width), signed, signBits)));
-  }
+  const firstPlaces = bytePlaces(firstBits);
+  const laterPlaces = bytePlaces(laterBits);
+  const firstShifts = leftShifts(firstBits);
+  const laterShifts = leftShifts(laterBits);
+  const end = out + count * sizeof<T>();
+  // V8 moves the lines above into a loop that tests at the top, and so runs them at every step.
+  do {
+    inline.always(storeFour<T>(out, unpackFour(from, firstPlaces, firstShifts, width, signed)));
+    inline.always(
+      storeFour<T>(out + 4 * sizeof<T>(), unpackFour(from + (width >>> 1), laterPlaces, laterShifts, width, signed)),
+    );
+    from += width;
+    out += 8 * sizeof<T>();
+  } while (out < end);
 }
 
 /** Two 64-bit values a step, each of whole bytes. */
@@ -59,16 +67,20 @@ function unpackWide(from: usize, width: i32, count: i32, signed: i32, out: usize
   const reversed: i64 = 0x0001020304050607;
   const places = i64x2(reversed, reversed + <i64>bytes * 0x0101010101010101);
   const signBits = i64x2.splat(signed);
-  for (const end = out + count * 8; out < end; from += 2 * bytes, out += 16) {
+  const end = out + count * 8;
+  do {
     const values = i64x2.shr_u(i8x16.swizzle(v128.load(from), places), 64 - width);
     v128.store(out, v128.xor(i64x2.shr_u(values, signed), i64x2.neg(v128.and(values, signBits))));
-  }
+    from += 2 * bytes;
+    out += 16;
+  } while (out < end);
 }
 
 /** `width` is one that RLE version 2 allows. Up to seven values more than `count` may be written. */
 export function unpack<T>(from: usize, width: i32, count: i32, signed: i32, out: usize): void {
   if (width <= 28 || (width === 32 && sizeof<T>() === 4)) {
-    unpackNarrow<T>(from, width, count, signed, out);
+    if (signed) inline.always(unpackNarrow<T>(from, width, count, true, out));
+    else inline.always(unpackNarrow<T>(from, width, count, false, out));
   } else if (width >= 32 && sizeof<T>() === 8) {
     unpackWide(from, width, count, signed, out);
   } else {

@@ -11,11 +11,13 @@ export function fillSequence<T>(first: i64, step: i64, count: i32, out: usize): 
   const stride = v128.splat<T>(<T>(step * lanes));
   const doubleStride = v128.add<T>(stride, stride);
   let values = v128.add<T>(v128.splat<T>(<T>first), steps);
-  for (const end = out + count * sizeof<T>(); out < end; out += 32) {
+  const end = out + count * sizeof<T>();
+  do {
     v128.store(out, values);
     v128.store(out, v128.add<T>(values, stride), 16);
     values = v128.add<T>(values, doubleStride);
-  }
+    out += 32;
+  } while (out < end);
 }
 
 export function decodeByteRuns(from: usize, end: usize, wanted: i32, out: usize): i32 {

@@ -69,7 +69,7 @@ function decodeFour<T>(from: usize, first: usize, ends: u32, out: usize): v128 {
   const groups = v128.and(v128.and(words, i8x16.splat(0x7f)), v128.xor(stops, i32x4.sub(stops, i32x4.splat(1))));
   const pairs = i16x8.sub(groups, i16x8.shl(i16x8.shr_u(groups, 8), 7));
   const values = i32x4.dot_i16x8_s(pairs, i32x4.splat(0x40000001));
-  inline.always(storeFourDecimals<T>(out, unzigzagFour(values, 1, i32x4.splat(1))));
+  inline.always(storeFourDecimals<T>(out, unzigzagFour(values)));
   return stops;
 }
 
@@ -89,6 +89,10 @@ function decodeEight<T>(from: usize, out: usize): usize {
   return i32x4.all_true(i32x4.min_u(firstStops, laterStops)) ? <usize>ctz(inline.always(dropThree(fromFifth))) + 1 : 0;
 }
 
+function hasSixteenShort(from: usize, end: usize, wanted: i32): bool {
+  return wanted >= 16 && from + 16 <= end && i8x16.bitmask(v128.load(from)) === 0;
+}
+
 /** Takes sixteen varints of one byte each. */
 function decodeSixteen<T>(bytes: v128, out: usize): void {
   const halves = v128.and(i16x8.shr_u(bytes, 1), i8x16.splat(0x7f));
@@ -105,13 +109,21 @@ function decodeSixteen<T>(bytes: v128, out: usize): void {
 export function decodeVarints<T>(from: usize, end: usize, wanted: i32, out: usize): i32 {
   let count = 0;
   while (count < wanted) {
-    for (; count + 16 <= wanted && from + 16 <= end && i8x16.bitmask(v128.load(from)) === 0; count += 16, from += 16) {
-      inline.always(decodeSixteen<T>(v128.load(from), out + count * sizeof<T>()));
+    // These loops test at the bottom, which lets V8 keep their constants in registers.
+    if (hasSixteenShort(from, end, wanted - count)) {
+      do {
+        inline.always(decodeSixteen<T>(v128.load(from), out + count * sizeof<T>()));
+        count += 16;
+        from += 16;
+      } while (inline.always(hasSixteenShort(from, end, wanted - count)));
     }
-    for (; count + 8 <= wanted && from + 32 <= end; count += 8) {
-      const length = inline.always(decodeEight<T>(from, out + count * sizeof<T>()));
-      if (length === 0) break;
-      from += length;
+    if (count + 8 <= wanted && from + 32 <= end) {
+      do {
+        const length = inline.always(decodeEight<T>(from, out + count * sizeof<T>()));
+        if (length === 0) break;
+        count += 8;
+        from += length;
+      } while (count + 8 <= wanted && from + 32 <= end);
     }
     for (const last = min(wanted, count + SLOW_STRETCH); count < last; count++) {
       const length = inline.always(decodeOne<T>(from, out + count * sizeof<T>()));

@@ -23,7 +23,9 @@ export function countSetBits(bitmap: usize, length: i32): i32 {
 /** One swizzle places eight values of 1 or 2 bytes, or four of 4. */
 function spreadNarrow<T>(dense: usize, validity: usize, length: i32, out: usize): void {
   const step = sizeof<T>() === 4 ? 4 : 8;
-  for (let row = 0; row < length; row += step) {
+  let row = 0;
+  // Testing at the bottom lets V8 keep the constants in registers.
+  do {
     const bits = (<u32>load<u8>(validity + (row >>> 3)) >>> (row & 7)) & ((1 << step) - 1);
     let places = v128.load64_zero(RANKS + bits * 8);
     if (sizeof<T>() === 2) {
@@ -34,7 +36,8 @@ function spreadNarrow<T>(dense: usize, validity: usize, length: i32, out: usize)
     }
     v128.store(out + row * sizeof<T>(), i8x16.swizzle(v128.load(dense), places));
     dense += popcnt(bits) * sizeof<T>();
-  }
+    row += step;
+  } while (row < length);
 }
 
 function spreadWide<T>(dense: usize, validity: usize, length: i32, out: usize): void {
