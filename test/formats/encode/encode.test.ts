@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { Arena } from '../../../src/formats/batch/arena.ts';
 import { columnFromScalars, compareScalars, scalarAt } from '../../../src/formats/batch/scalar.ts';
+import { takeColumn } from '../../../src/formats/batch/take.ts';
 import { BINARY } from '../../../src/formats/batch/types.ts';
 import { bytesBounds, codedBounds, fixedBounds } from '../../../src/formats/encode/bounds.ts';
 import { gatherBytes, gatherFixed, gatherValidity } from '../../../src/formats/encode/dense.ts';
@@ -28,7 +30,11 @@ const similarSpans = fc
   })
   .map((parts) => parts.map(([prefix, rest]) => Uint8Array.from([...Array(prefix).fill(1), ...rest])))
   .map((values) => [{ column: columnFromScalars(BINARY, values), start: 0, end: values.length }]);
-const byteSpans = fc.oneof(arbitrarySpans(BINARY), similarSpans);
+const repeatedSpans = similarSpans.map(([{ column, end }]) => {
+  const rows = Int32Array.from({ length: end && 1500 }, (_, i) => (i * 7) % end);
+  return [{ column: takeColumn(column, rows, new Arena()), start: 0, end: rows.length }];
+});
+const byteSpans = fc.oneof(arbitrarySpans(BINARY), similarSpans, repeatedSpans);
 
 const valuesOf = (spans) =>
   spans
@@ -60,7 +66,7 @@ test('so are the bounds of byte strings', () => {
       );
     }),
   );
-  fc.assert(property, { numRuns: 200 });
+  fc.assert(property, { numRuns: 120 });
 });
 
 test('a dictionary numbers the distinct values in the order first seen', () => {

@@ -1,5 +1,6 @@
 // The writers of text and binary.
 
+import type { Scalar } from '../../batch/scalar.ts';
 import { BIGINT, type DataType } from '../../batch/types.ts';
 import { bytesBounds, fixedBounds } from '../../encode/bounds.ts';
 import { type DenseBytes, gatherBytes } from '../../encode/dense.ts';
@@ -87,7 +88,7 @@ function buildDictionary(
   });
 }
 
-function entryAt({ offsets, data }: DenseBytes, rank: unknown): Uint8Array {
+function entryAt({ offsets, data }: DenseBytes, rank: Scalar): Uint8Array {
   const [start, end] = heap.i32.subarray(offsets / 4 + Number(rank));
   return heapBytes(data + start, end - start).slice();
 }

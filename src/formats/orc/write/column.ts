@@ -129,10 +129,16 @@ function encodeGroups(
   for (const stream of dataStreams) stream.finish();
 
   const indexStreams: EncodedStream[] = [];
-  const addIndex = (kind: number, bytes: Uint8Array): number =>
-    indexStreams.push({ kind, chunks: room.compressor.chunks(bytes) });
-  if (settings.rowIndexStride > 0) addIndex(StreamKind.ROW_INDEX, rowIndex(streams, groupStatistics));
-  if (filters) addIndex(StreamKind.BLOOM_FILTER_UTF8, BLOOM_FILTER_INDEX.encode({ filters }));
+  if (settings.rowIndexStride > 0) {
+    indexStreams.push({
+      kind: StreamKind.ROW_INDEX,
+      chunks: room.compressor.chunks(rowIndex(streams, groupStatistics)),
+    });
+  }
+  if (filters) {
+    const chunks = room.compressor.chunks(BLOOM_FILTER_INDEX.encode({ filters }));
+    indexStreams.push({ kind: StreamKind.BLOOM_FILTER_UTF8, chunks });
+  }
   return {
     encoding: filters ? { ...values.encoding, bloomEncoding: UTC_BLOOM_ENCODING } : values.encoding,
     indexStreams,

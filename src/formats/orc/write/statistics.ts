@@ -45,24 +45,31 @@ export function timestampStatistics(bounds: Bounds<bigint> | undefined): Timesta
   return { minimumUtc: min.millis, maximumUtc: max.millis, minimumNanos: min.nanos + 1, maximumNanos: max.nanos + 1 };
 }
 
-function lowerLimit(value: Uint8Array): StringStatistics {
-  if (value.length <= MOST_STRING_BYTES) return { minimum: value };
+function cutDown(value: Uint8Array): Uint8Array {
   let end = MOST_STRING_BYTES;
   while (end > 0 && !startsCharacter(value[end])) end--;
-  return { lowerBound: value.slice(0, end) };
+  return value.slice(0, end);
 }
 
-/** A long value is cut after a character whose last byte can go up by one and still be UTF-8. */
-function upperLimit(value: Uint8Array): StringStatistics {
-  for (let end = value.length > MOST_STRING_BYTES ? MOST_STRING_BYTES : 0; end > 0; end--) {
+/** Cuts after the last character whose final byte can go up by one and still be UTF-8, if there is one. */
+function cutUp(value: Uint8Array): Uint8Array | undefined {
+  for (let end = MOST_STRING_BYTES; end > 0; end--) {
     const last = value[end - 1];
-    if (!startsCharacter(value[end]) || last === 0x7f || last >= 0xbf) continue;
-    return { upperBound: value.slice(0, end).fill(last + 1, -1) };
+    if (startsCharacter(value[end]) && last !== 0x7f && last < 0xbf) return value.slice(0, end).fill(last + 1, -1);
   }
-  return { maximum: value };
+  return undefined;
 }
 
 /** `sum` is the total length. */
 export function stringStatistics(bounds: Bounds<Uint8Array> | undefined, sum: bigint): StringStatistics {
-  return bounds ? { ...lowerLimit(bounds.min), ...upperLimit(bounds.max), sum } : { sum };
+  if (!bounds) return { sum };
+  const lowerBound = bounds.min.length > MOST_STRING_BYTES ? cutDown(bounds.min) : undefined;
+  const upperBound = bounds.max.length > MOST_STRING_BYTES ? cutUp(bounds.max) : undefined;
+  return {
+    minimum: lowerBound ? undefined : bounds.min,
+    maximum: upperBound ? undefined : bounds.max,
+    sum,
+    lowerBound,
+    upperBound,
+  };
 }

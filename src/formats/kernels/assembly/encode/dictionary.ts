@@ -15,7 +15,13 @@ class Dictionary {
 
 /** Up to this many bytes are hashed and compared with no branch on the length. */
 const HEAD_BYTES = 32;
-const HEAD_MASKS = memory.data<i64>([-1, -1, -1, -1, 0, 0, 0, 0]);
+const HEAD_MASKS = memory.data<i64>([-1, -1, -1, -1, 0, 0, 0, 0], 16);
+
+/** A line of the cache holds a value's head, its length and its code. Most dictionaries are small enough for it. */
+const CACHE_LINE_BYTES = 64;
+const CACHE_BITS = 10;
+const CACHE = memory.data(CACHE_LINE_BYTES << CACHE_BITS, 16);
+const MOST_CACHED_ENTRIES = 128;
 
 function mix(hash: u64, low: v128, high: v128): u64 {
   const a = (<u64>i64x2.extract_lane(low, 0) ^ hash) * 0x9e3779b97f4a7c15;
@@ -78,8 +84,35 @@ function codeOf(dictionary: Dictionary, value: usize, length: i32): i32 {
   return insert(dictionary, slot, hash, value, length);
 }
 
+/** The same as `addStrings`, through a cache that finds a short value with far less work. */
+function addThroughCache(dictionary: Dictionary, offsets: usize, data: usize, count: i32, codes: usize): void {
+  memory.fill(CACHE, 0xff, CACHE_LINE_BYTES << CACHE_BITS);
+  for (let at = offsets, target = codes, end = offsets + ((<usize>count) << 2); at < end; at += 4, target += 4) {
+    const value = data + load<i32>(at);
+    const length = load<i32>(at, 4) - load<i32>(at);
+    const masks = HEAD_MASKS + HEAD_BYTES - min(length, HEAD_BYTES);
+    const low = v128.and(v128.load(value), v128.load(masks));
+    const high = v128.and(v128.load(value, 16), v128.load(masks, 16));
+    const folded = i64x2.add(low, high);
+    const hash = <u64>(i64x2.extract_lane(folded, 0) + 31 * i64x2.extract_lane(folded, 1)) * 0x9e3779b97f4a7c15;
+    const line = CACHE + <usize>(hash >>> (64 - CACHE_BITS)) * CACHE_LINE_BYTES;
+    const differs = v128.any_true(v128.or(v128.xor(low, v128.load(line)), v128.xor(high, v128.load(line, 16))));
+    if (differs || load<i32>(line, 32) !== length) {
+      v128.store(line, low);
+      v128.store(line, high, 16);
+      store<i32>(line, length <= HEAD_BYTES ? length : -1, 32);
+      store<i32>(line, codeOf(dictionary, value, length), 36);
+    }
+    store<i32>(target, load<i32>(line, 36));
+  }
+}
+
 /** Stores the code of each string. */
 export function addStrings(dictionary: Dictionary, offsets: usize, data: usize, count: i32, codes: usize): void {
+  if (dictionary.count <= MOST_CACHED_ENTRIES && count >= 1 << CACHE_BITS) {
+    addThroughCache(dictionary, offsets, data, count, codes);
+    return;
+  }
   for (let i = 0; i < count; i++) {
     const start = offsetAt(offsets, i);
     const length = offsetAt(offsets, i + 1) - start;
