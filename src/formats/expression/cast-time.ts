@@ -7,6 +7,7 @@ import { columnFromScalars, NANOS_PER_SECOND, scalarAt } from '../batch/scalar.t
 import { type DataType, DOUBLE, isInteger, MAX_PRECISION } from '../batch/types.ts';
 import { SkepError } from '../errors.ts';
 import { SECONDS_PER_DAY } from '../time/seconds.ts';
+import { timeZone } from '../time/zone.ts';
 import { castNumbers } from './cast-number.ts';
 import { decimal, isTemporal } from './coerce.ts';
 import { validWhere } from './columns.ts';
@@ -94,4 +95,12 @@ export function joinTime(day: number, nanosOfDay: bigint): bigint {
 export function checkedTime<Time extends number | bigint>(time: Time): Time {
   if (typeof time === 'bigint' ? isTimeInRange(time) : isDayInRange(time)) return time;
   throw new SkepError('INVALID_VALUE', 'a computed date is outside the years 1 to 9999');
+}
+
+/** The moment at which a zone's clocks show a time. Around a change of offset, the earlier offset holds, as in Java. */
+export function utcSecondsAt(wallSeconds: number, zoneName: string): number {
+  const { offsetAt } = timeZone(zoneName, 'tzdb');
+  const [before, after] = [offsetAt(wallSeconds - SECONDS_PER_DAY), offsetAt(wallSeconds + SECONDS_PER_DAY)];
+  const isAfter = offsetAt(wallSeconds - before) !== before && offsetAt(wallSeconds - after) === after;
+  return wallSeconds - (isAfter ? after : before);
 }

@@ -54,8 +54,8 @@ export function weekdayOf(epochDay: number): number {
 }
 
 /** The ISO week, which belongs to the year of its Thursday. */
-export function isoWeekOf(epochDay: number): { year: number; week: number } {
+export function isoWeekOf(epochDay: number): number {
   const thursday = epochDay - weekdayOf(epochDay) + 3;
   const { year } = toCivil(thursday);
-  return { year, week: Math.floor((thursday - toEpochDay(year, 1, 1)) / 7) + 1 };
+  return Math.floor((thursday - toEpochDay(year, 1, 1)) / 7) + 1;
 }

@@ -1,12 +1,57 @@
 import type { Family, ScalarFunction } from './function.ts';
 import { arithmetic } from './functions/arithmetic.ts';
+import { arrays } from './functions/arrays.ts';
+import { bits } from './functions/bits.ts';
+import { collections } from './functions/collections.ts';
 import { comparison } from './functions/comparison.ts';
 import { conditional } from './functions/conditional.ts';
+import { constructors } from './functions/constructors.ts';
+import { dates } from './functions/dates.ts';
+import { digests } from './functions/digests.ts';
+import { encodings } from './functions/encodings.ts';
+import { formatting } from './functions/formatting.ts';
+import { json } from './functions/json.ts';
 import { like } from './functions/like.ts';
 import { logic } from './functions/logic.ts';
+import { masking } from './functions/masking.ts';
+import { math } from './functions/math.ts';
+import { patterns } from './functions/patterns.ts';
+import { rounding } from './functions/rounding.ts';
+import { strings } from './functions/strings.ts';
+import { textEditing } from './functions/text-editing.ts';
+import { textSearch } from './functions/text-search.ts';
 import { intervals } from './functions/time-arithmetic.ts';
+import { timestamps } from './functions/timestamps.ts';
+import { urls } from './functions/urls.ts';
+import { xpath } from './functions/xpath.ts';
 
-const FAMILIES: readonly Family[] = [arithmetic, comparison, conditional, intervals, like, logic];
+const FAMILIES: readonly Family[] = [
+  arithmetic,
+  arrays,
+  bits,
+  collections,
+  comparison,
+  conditional,
+  constructors,
+  dates,
+  digests,
+  encodings,
+  formatting,
+  intervals,
+  json,
+  like,
+  logic,
+  masking,
+  math,
+  patterns,
+  rounding,
+  strings,
+  textEditing,
+  textSearch,
+  timestamps,
+  urls,
+  xpath,
+];
 
 export interface TableEntry {
   /** The name that calls use, whichever synonym they were built with. */

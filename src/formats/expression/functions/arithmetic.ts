@@ -110,7 +110,7 @@ function exceptZeros(divisor: FixedColumn, call: Call): Call {
   return { ...call, validity: bothValid(call.validity, nonZero, length, arena) };
 }
 
-function calculate(operation: Operation): Body {
+export function calculate(operation: Operation): Body {
   return (args, call) => {
     if (!isNumeric(call.type)) return calculateTimes(operation, args, call);
     const [a, b] = args as FixedColumn[];
@@ -125,7 +125,7 @@ function operator(operation: Operation, help: string): EagerFunction {
 }
 
 /** The rule for one number, whose type the result keeps. */
-export const keepsNumberType: SignatureRule = (args) => {
+const keepsNumberType: SignatureRule = (args) => {
   const result = args.length === 1 ? numberTypeOf(args[0].type) : undefined;
   return result && { parameters: [result], result };
 };
@@ -133,7 +133,7 @@ export const keepsNumberType: SignatureRule = (args) => {
 const keepsIntervalType: SignatureRule = (args) =>
   args.length === 1 && isInterval(args[0].type) ? { parameters: [args[0].type], result: args[0].type } : undefined;
 
-export function negate([column]: readonly Column[], call: Call): Column {
+function negate([column]: readonly Column[], call: Call): Column {
   const { type, arena } = call;
   if (isInterval(type)) return negateIntervals([column], call);
   const zero = allocateValues(type, 1, arena);

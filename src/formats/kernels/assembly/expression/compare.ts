@@ -21,9 +21,11 @@ function compareLanes<T, Lane>(a: usize, aStep: i32, b: usize, bStep: i32, accep
   const flipIfLess = i32x4.splat((accepted & LESS ? -1 : 0) ^ ifEqual);
   const flipIfGreater = i32x4.splat((accepted & GREATER ? -1 : 0) ^ ifEqual);
   const lanes = 16 / <i32>sizeof<T>();
-  for (let row = 0; row < rows; row += 16) {
+  const end = out + rows;
+  do {
     let bits = 0;
-    for (let lane = 0; lane < 16; lane += lanes) {
+    let lane = 0;
+    do {
       const x = v128.load(a);
       const y = v128.load(b);
       const less = v128.and(inline.always(lanesBelow<T>(x, y)), flipIfLess);
@@ -31,10 +33,12 @@ function compareLanes<T, Lane>(a: usize, aStep: i32, b: usize, bStep: i32, accep
       bits |= v128.bitmask<Lane>(v128.or(less, greater)) << lane;
       a += aStep << 4;
       b += bStep << 4;
-    }
+      lane += lanes;
+    } while (lane < 16);
     const spread = i8x16.swizzle(i16x8.splat(<i16>(bits ^ ifEqual)), i64x2(0, 0x0101010101010101));
-    v128.store(out + row, i8x16.min_u(v128.and(spread, i64x2.splat(0x8040201008040201)), i8x16.splat(1)));
-  }
+    v128.store(out, i8x16.min_u(v128.and(spread, i64x2.splat(0x8040201008040201)), i8x16.splat(1)));
+    out += 16;
+  } while (out < end);
 }
 
 function compareWide(a: usize, aStep: i32, b: usize, bStep: i32, accepted: i32, out: usize, rows: i32): void {

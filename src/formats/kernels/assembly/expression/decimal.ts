@@ -1,6 +1,6 @@
 // Decimal arithmetic on unscaled values that fit 64 bits, through 128-bit products. Other rows are left to the caller.
 
-import { ADD, DIVIDE, fitsInt32, MULTIPLY, multiplyHigh, REMAINDER, SUBTRACT } from './operations';
+import { ADD, DIVIDE, MULTIPLY, productHigh, REMAINDER, SUBTRACT } from './operations';
 
 // The numbers match `Rounding` in kernels/expression.ts.
 const HALF_UP = 0;
@@ -63,10 +63,6 @@ function divideRounded(value: usize, divisor: i64, rounding: i32): void {
   if (roundsAway(rounding, negative, low, magnitude)) high += u64(++low === 0);
   store<u64>(value, negative ? 0 - low : low);
   store<u64>(value, negative ? ~high + u64(low === 0) : high, 8);
-}
-
-function productHigh(x: i64, y: i64): i64 {
-  return fitsInt32(x) && fitsInt32(y) ? (x * y) >> 63 : multiplyHigh(x, y);
 }
 
 /**

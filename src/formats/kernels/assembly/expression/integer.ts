@@ -1,5 +1,5 @@
 import { getBit } from '../shared/bitmap';
-import { ADD, DIVIDE, fitsInt32, MULTIPLY, multiplyHigh, REMAINDER, SUBTRACT } from './operations';
+import { ADD, DIVIDE, MULTIPLY, productHigh, REMAINDER, SUBTRACT } from './operations';
 
 function wrapped(operation: i32, x: i64, y: i64): i64 {
   if (operation === ADD) return x + y;
@@ -14,7 +14,7 @@ function wrapped(operation: i32, x: i64, y: i64): i64 {
 function hasWrapped(operation: i32, x: i64, y: i64, result: i64): bool {
   if (operation === ADD) return ((x ^ result) & (y ^ result)) < 0;
   if (operation === SUBTRACT) return ((x ^ y) & (x ^ result)) < 0;
-  if (operation === MULTIPLY) return !(fitsInt32(x) && fitsInt32(y)) && multiplyHigh(x, y) !== result >> 63;
+  if (operation === MULTIPLY) return inline.always(productHigh(x, y)) !== result >> 63;
   return operation !== REMAINDER && y === -1 && x === i64.MIN_VALUE;
 }
 
