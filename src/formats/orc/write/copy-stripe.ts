@@ -4,13 +4,13 @@ import { Arena } from '../../batch/arena.ts';
 import { sameType } from '../../batch/type-text.ts';
 import { corrupt } from '../../errors.ts';
 import type { InputFile } from '../../storage/storage.ts';
+import { WriterId } from '../constants.ts';
 import type { OrcReader } from '../read/reader.ts';
 import { readStripeFooter } from '../read/stripe.ts';
 import { flattenTree } from '../types.ts';
 import { hasBloomFilter } from './column.ts';
 import type { OrcSettings } from './options.ts';
 import type { EncodedStripe } from './stripe.ts';
-import { SKEP_WRITER_ID } from './tail.ts';
 
 /**
  * Whether a file's stripes can be appended to one with these settings. Those of other writers cannot, since how far a
@@ -19,7 +19,7 @@ import { SKEP_WRITER_ID } from './tail.ts';
 export async function canCopyStripes(file: InputFile, reader: OrcReader, settings: OrcSettings): Promise<boolean> {
   const { footer, postscript, layout } = reader;
   const isAlike =
-    footer.writer === SKEP_WRITER_ID &&
+    footer.writer === WriterId.SKEP &&
     footer.rowIndexStride === settings.rowIndexStride &&
     postscript.compression === settings.compression &&
     postscript.compressionBlockSize === settings.compressionBlockBytes &&

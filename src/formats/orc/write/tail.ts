@@ -3,7 +3,7 @@
 import type { Arena } from '../../batch/arena.ts';
 import { totalLength } from '../../batch/concat.ts';
 import { checkLimit } from '../../limits.ts';
-import { Calendar, MAGIC, WriterVersion } from '../constants.ts';
+import { Calendar, MAGIC, WriterId, WriterVersion } from '../constants.ts';
 import { FOOTER, METADATA, POSTSCRIPT, type StripeInformation } from '../metadata.ts';
 import type { ColumnStatistics } from '../statistics.ts';
 import { flattenTree, toOrcTypes } from '../types.ts';
@@ -11,11 +11,6 @@ import { Compressor } from './compressor.ts';
 import { mergeStatistics } from './merge-statistics.ts';
 import type { OrcSettings } from './options.ts';
 
-/**
- * "sk", far from the ids that the specification hands out. Readers put down the known faults in statistics and bloom
- * filters to particular writers, and trust one that they do not know.
- */
-export const SKEP_WRITER_ID = 0x736b;
 const FILE_VERSION = [0, 12];
 
 export interface WrittenStripe {
@@ -48,7 +43,8 @@ function encodeFooter(
     numberOfRows,
     statistics,
     rowIndexStride: settings.rowIndexStride,
-    writer: SKEP_WRITER_ID,
+    // Readers put the known faults in statistics and bloom filters down to particular writers, and trust the others.
+    writer: WriterId.SKEP,
     calendar: Calendar.PROLEPTIC_GREGORIAN,
     softwareVersion: 'skep',
   });

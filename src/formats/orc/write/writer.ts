@@ -53,16 +53,6 @@ export class OrcWriter implements FormatWriter {
     return this.#rows.bufferedBytes;
   }
 
-  /** The size of the file so far, without the rows that are still held. */
-  get fileBytes(): number {
-    return this.#fileBytes;
-  }
-
-  /** The rows in the file so far, without those that are still held. */
-  get numRows(): number {
-    return this.#numRows;
-  }
-
   write(batch: Batch, options?: { readonly owned?: boolean }): Promise<void> {
     return this.#rows.write(batch, options);
   }
