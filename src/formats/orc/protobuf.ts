@@ -2,7 +2,7 @@
 
 import protobuf, { type Long, type Reader, type Writer } from 'protobufjs/minimal.js';
 import { asBuffer } from '../batch/column.ts';
-import { corrupt } from '../errors.ts';
+import { corrupt, messageOf } from '../errors.ts';
 
 const VARINT = 0;
 const FIXED_64 = 1;
@@ -93,7 +93,7 @@ export const TEXT: Wire<string> = wire(
 );
 
 function readOne<T>(type: Wire<T>, reader: Reader, wireType: number): T {
-  if (wireType !== type.wireType) throw corrupt('a field of its metadata has the wrong type');
+  if (wireType !== type.wireType) throw corrupt('a field has the wrong type');
   return type.read(reader);
 }
 
@@ -101,7 +101,7 @@ function readOne<T>(type: Wire<T>, reader: Reader, wireType: number): T {
 function readDelimited<T>(reader: Reader, read: () => T): T {
   const outerEnd = reader.len;
   const end = reader.uint32() + reader.pos;
-  if (end > outerEnd) throw corrupt('its metadata is cut short');
+  if (end > outerEnd) throw corrupt('a field is cut short');
   reader.len = end;
   const value = read();
   reader.len = outerEnd;
@@ -185,7 +185,13 @@ export function message<T>(rules: { readonly [Name in keyof Required<T>]: FieldR
     wireType: DELIMITED,
     read: (reader) => readDelimited(reader, () => readFields(reader)),
     write: (writer, value) => writeFields(writer.fork(), value).ldelim(),
-    decode: (bytes) => readFields(protobuf.Reader.create(asBuffer(bytes))),
+    decode(bytes) {
+      try {
+        return readFields(protobuf.Reader.create(asBuffer(bytes)));
+      } catch (error) {
+        throw corrupt(`its metadata is damaged: ${messageOf(error)}`);
+      }
+    },
     encode: (value) => writeFields(protobuf.Writer.create(), value).finish(),
   };
 }

@@ -2,13 +2,15 @@
 
 import type { Scalar } from '../../batch/scalar.ts';
 import { type DataType, type DecimalType, isText, MAX_SHORT_PRECISION } from '../../batch/types.ts';
-import type { ColumnSummary } from '../../expression/summary.ts';
 import { dayToProleptic, GREGORIAN_START_DAY } from '../../time/calendar.ts';
 import { WriterId, WriterVersion } from '../constants.ts';
 import type { ColumnStatistics, TimestampStatistics } from '../statistics.ts';
 import type { FileLayout } from './tail.ts';
 
-export type Bounds = Pick<ColumnSummary, 'min' | 'max'>;
+export interface Bounds<T extends Scalar = Scalar> {
+  readonly min?: T;
+  readonly max?: T;
+}
 
 const DECIMAL_TEXT = /^(-?\d{1,80})(?:\.(\d{0,80}))?(?:E([+-]?\d\d?))?$/i;
 const REPLACEMENT_CHARACTER = Buffer.from('\ufffd');
@@ -72,7 +74,7 @@ export function statedBounds(type: DataType, statistics: ColumnStatistics, layou
 }
 
 /** Java passes bounds through a String, which replaces invalid UTF-8. What comes before that still holds. */
-function safeTextBounds(type: DataType, { min, max }: { min?: Uint8Array; max?: Uint8Array }): Bounds {
+function safeTextBounds(type: DataType, { min, max }: Bounds<Uint8Array>): Bounds {
   const replacedAt = (text: Uint8Array): number => Buffer.from(text).indexOf(REPLACEMENT_CHARACTER);
   let lower = min && replacedAt(min) >= 0 ? min.subarray(0, replacedAt(min)) : min;
   if (lower && type.kind === 'char') {
@@ -84,7 +86,7 @@ function safeTextBounds(type: DataType, { min, max }: { min?: Uint8Array; max?: 
   return { min: lower, max: max && replacedAt(max) < 0 ? max : undefined };
 }
 
-function safeTimestampBounds({ min, max }: { min?: bigint; max?: bigint }, layout: FileLayout, inUtc: boolean): Bounds {
+function safeTimestampBounds({ min, max }: Bounds<bigint>, layout: FileLayout, inUtc: boolean): Bounds {
   const margin = (bound: bigint): bigint => {
     // The calendars drift apart by three days in 400 years.
     if (layout.hybridCalendar && bound < BigInt(GREGORIAN_START_DAY + 1) * DAY) return -bound / 20_000n + 11n * DAY;
@@ -113,9 +115,7 @@ export function safeBounds(type: DataType, statistics: ColumnStatistics, layout:
     case 'string':
     case 'varchar':
     case 'char':
-      return writerVersion < WriterVersion.UTF8_STATISTICS
-        ? {}
-        : safeTextBounds(type, stated as Record<string, Uint8Array>);
+      return writerVersion < WriterVersion.UTF8_STATISTICS ? {} : safeTextBounds(type, stated as Bounds<Uint8Array>);
     case 'float':
     case 'double':
       return mayHoldNaN(statistics, layout) ? {} : stated;
@@ -126,7 +126,11 @@ export function safeBounds(type: DataType, statistics: ColumnStatistics, layout:
     case 'timestamp':
     case 'instant':
       if (writerVersion < WriterVersion.UTC_TIMESTAMP_STATISTICS) return {};
-      return safeTimestampBounds(stated as Record<string, bigint>, layout, inUtc || type.kind === 'instant');
+      return safeTimestampBounds(
+        stated as Bounds<bigint>,
+        layout,
+        inUtc || type.kind === 'instant' || writer === WriterId.SKEP,
+      );
     default:
       return stated;
   }

@@ -1,10 +1,11 @@
 // Choosing rows by some columns, so that only those rows of the others are copied out.
 
+import type { Arena } from '../../batch/arena.ts';
 import type { Batch } from '../../batch/batch.ts';
 import type { Schema } from '../../batch/types.ts';
 import { heap } from '../../kernels/heap.ts';
 import type { Scratch } from '../../kernels/scratch.ts';
-import type { Ranges, Rows } from './rows.ts';
+import type { Ranges } from './rows.ts';
 
 /** Rows of a batch, in rising order and without repeats. Undefined keeps them all. */
 export type RowChoice = { readonly keep: Int32Array } | { readonly drop: Int32Array } | undefined;
@@ -53,7 +54,7 @@ export function keptRanges(choice: RowChoice, numRows: number, scratch: Scratch)
   return ranges.length < numRows ? ranges : undefined;
 }
 
-export function rowsIn({ address, count, length }: Ranges, arena: Rows['arena']): Int32Array {
+export function rowsIn({ address, count, length }: Ranges, arena: Arena): Int32Array {
   const rows = arena.int32(length);
   const words = heap.i32;
   for (let at = address >>> 2, end = at + 2 * count, next = 0; at < end; at += 2) {

@@ -83,6 +83,7 @@ export class Stripe {
     return this.#streams.get(id)?.get(kind);
   }
 
+  /** Of all a column's streams. */
   storedBytes(id: number): number {
     return [...(this.#streams.get(id)?.values() ?? [])].reduce((sum, stream) => sum + stream.length, 0);
   }

@@ -8,13 +8,14 @@ import { isNested } from '../../../../src/formats/batch/types.ts';
 import { call, column, field, literal } from '../../../../src/formats/expression/build.ts';
 import { selectRows } from '../../../../src/formats/expression/evaluate.ts';
 import { PART_BYTES } from '../../../../src/formats/files/format.ts';
+import { orcFormat } from '../../../../src/formats/orc/format.ts';
 import { readOrcPart } from '../../../../src/formats/orc/read/read-part.ts';
 import { openOrc } from '../../../../src/formats/orc/read/reader.ts';
 import { inputFromBytes } from '../../../../src/formats/storage/bytes.ts';
 import { arbitraryBatch, arbitrarySchema, checkBatch, scalarRows } from '../../../../src/testing/index.ts';
 import { checkedBatches, condition, open, scalarsOf, watched, written } from './files.ts';
 
-describe.each(['none', 'snappy'])('the bytes fetched from a file with compression %s', (compression) => {
+describe.each(['none', 'snappy'])('a file with compression %s', (compression) => {
   const noise = (i) => Math.imul(i, 0x9e3779b1) >> 1;
   const rows = Array.from({ length: 100_000 }, (_, id) => ({ id, key: noise(id), s: { a: id % 7, b: Math.sin(id) } }));
   const schema = parseSchema('id INT, key INT, s STRUCT<a:INT,b:DOUBLE>');
@@ -24,17 +25,43 @@ describe.each(['none', 'snappy'])('the bytes fetched from a file with compressio
     bytes = await written(rows, { schema, compression, ...layout, bloomFilterColumns: 'key', bloomFilterFpp: 0.001 });
   });
 
+  test('rows that fail the filter are not copied out', async () => {
+    const file = inputFromBytes(bytes);
+    const request = { schema, filter: condition(schema, 's.a', '=', 3) };
+    let numRows = 0;
+    for (const part of await (await openOrc(file)).plan(request)) {
+      for await (const batch of orcFormat.readPart(file, part, request)) numRows += batch.numRows;
+    }
+    expect(numRows).toBe(rows.filter(({ s }) => s.a === 3).length);
+  });
+
   test.each([
     ['a nested field', { columns: ['s.a'] }, rows.map(({ s }) => ({ s: { a: s.a } })), 0.06],
     ['a filter that the file rules out', { where: condition(schema, 'id', '<', 0) }, [], 0],
     ['a filter that one row group passes', { where: condition(schema, 'id', '=', 70_000) }, [rows[70_000]], 0.07],
     ['a filter on a bloom filter', { where: condition(schema, 'key', '=', noise(31_000)) }, [rows[31_000]], 0.25],
     ['a seek', { offset: 61_234, limit: 2 }, rows.slice(61_234, 61_236), 0.07],
-  ])('for %s', async (_, options, expected, share) => {
+  ])('few bytes are fetched for %s', async (_, options, expected, share) => {
     const watch = await watched(bytes);
     expect(JSON.stringify(await watch.file.scan(options).toArray())).toBe(JSON.stringify(expected));
     expect(watch.bytes).toBeLessThanOrEqual(share * bytes.length);
   });
+});
+
+test('columns named _col0, _col1 pair with a schema by position, in filters too', async () => {
+  const rows = [1, 2, 3].map((n) => ({ _col0: n, _col1: { a: -n, b: 10 * n } }));
+  const bytes = await written(rows, { schema: '_col0 INT, _col1 STRUCT<a:INT,b:INT>', rowIndexStride: 1 });
+  const file = await open(bytes, { schema: 'id INT, s STRUCT<b:INT>' });
+  expect(await scalarsOf(file, { where: condition(file.schema, 's.b', '=', 20) })).toEqual([[2, [20]]]);
+});
+
+test('a seek crosses row groups in which a struct, and so its boolean, is all null', async () => {
+  const rows = Array.from({ length: 40 }, (_, i) => ({
+    s: i < 13 || i > 30 ? null : { b: i % 4 ? i % 3 === 0 : null },
+  }));
+  const file = await open(await written(rows, { schema: 's STRUCT<b:BOOLEAN>', rowIndexStride: 5 }));
+  for (const offset of rows.keys()) expect(await file.scan({ offset }).toArray()).toEqual(rows.slice(offset));
+  expect(await scalarsOf(file, { where: condition(file.schema, 's.b', 'isnull') })).toHaveLength(26);
 });
 
 test('a big stripe is read in even parts', async () => {
