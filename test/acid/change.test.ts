@@ -176,8 +176,29 @@ describe('MERGE', () => {
     expect((await table.rows()).map(({ id }) => id)).toEqual([0, 2, 4, 5, 6, 9]);
   });
 
+  test('joins on ROW__ID, on other threads', async () => {
+    const table = await tableOf(10);
+    await table.delete(table.where('id', '=', 0));
+    const source = table.scan({ columns: ['ROW__ID'], where: table.where('id', '<', 4) });
+    const [target, given] = mergeSchema(table.layout, source.schema).fields.map(({ name, type }) =>
+      field(column(name, type), 'ROW__ID'),
+    );
+    const statement = {
+      source,
+      sourceSchema: source.schema,
+      on: call('=', [target, given]),
+      clauses: [{ kind: 'delete' }],
+      threads: 2,
+    };
+    // Enough files to be worth the threads, which the ids of this source do not match.
+    await table.insert([{ id: 10 }]);
+    const files = [...table.files, ...Array(400).fill(table.files.at(-1))];
+    await table.transact((write) => write.merge({ ...table.snapshot, files }, statement));
+    expect((await table.rows()).map(({ id }) => id)).toEqual([4, 5, 6, 7, 8, 9, 10]);
+  }, 60_000);
+
   test('upserts many keys', async () => {
-    const table = await tableOf(1000, { buckets: 3 });
+    const table = await tableOf(1000, { buckets: 3, properties: { 'orc.stripe.row.count': '100' } });
     const counts = await table.transact((write) =>
       upsert(
         table,
@@ -188,6 +209,13 @@ describe('MERGE', () => {
     expect(counts).toEqual({ inserted: 200, updated: 300, deleted: 0 });
     expect(await table.rows()).toEqual(numbered(0, 1200, (id) => ({ n: Number(id >= 700) })));
   });
+});
+
+test('the feed of a commit with no write id replaces all rows', async () => {
+  const table = await tableOf(2);
+  await table.update({ n: int(1) }, table.where('id', '=', 0));
+  const { before, after } = table.commits.at(-1);
+  expect(await feed(table, { before, after })).toEqual(['delete 0:0', 'delete 1:0', 'insert 1:0', 'insert 0:1']);
 });
 
 describe('conflicts', () => {

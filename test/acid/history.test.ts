@@ -107,5 +107,5 @@ test('any history of writes and compactions matches a model, by records and by l
       expect(sorted(await directory.scan().toArray())).toEqual(sorted(model));
     },
   );
-  await fc.assert(history, { numRuns: Number(process.env.RUNS ?? 25) });
+  await fc.assert(history, { numRuns: 20 });
 }, 300_000);

@@ -224,6 +224,12 @@ describe("other engines' files", () => {
     await expect(adopt(table, 't:1')).rejects.toThrow(/bucket_0000.: it holds a row that belongs in bucket/);
   });
 
+  test('an original file whose columns are in another order is refused, since they would be swapped', async () => {
+    const table = new TestTable('id INT, n INT');
+    await place(table, '000000_0', [{ id: 1, n: 2 }], { schema: 'n INT, id INT' });
+    await expect(adopt(table, 't:0')).rejects.toMatchObject({ code: 'SCHEMA_MISMATCH' });
+  });
+
   test('a listing survives the removal of an obsolete directory, and heeds a base marked as compacted', async () => {
     const table = new TestTable('id INT');
     await table.insert([{ id: 1 }], { overwrite: true });

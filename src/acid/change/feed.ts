@@ -21,17 +21,17 @@ type ChangeType = 'delete' | 'update_preimage' | 'update_postimage' | 'insert';
 
 /** One commit to a table. Either snapshot may leave out the partitions that it did not touch. */
 export interface Commit {
-  readonly writeId: number;
+  /** Absent if it only attached or detached files. All rows of `before` are then deleted, and all of `after` inserted. */
+  readonly writeId?: number;
   readonly before: TableSnapshot;
   /** It needs only the files that hold the commit's events: its own, or what a minor compaction made of them. */
   readonly after: TableSnapshot;
-  /** The partitions that it dropped. */
-  readonly dropped?: readonly string[];
   readonly updateMarks?: Uint8Array;
   /** The values of `extraFields`. */
   readonly extra?: readonly (Scalar | null)[];
 }
 
+/** What a change feed gives besides the rows. */
 export interface ChangeScanOptions extends ThreadOptions {
   /** Columns to add after `_change_type`, such as the version. */
   readonly extraFields?: readonly Field[];
@@ -73,9 +73,15 @@ function filesWith(snapshot: TableSnapshot, rows: RowsByPartition): DataFile[] {
 
 async function changedFiles(commit: Commit, options: ThreadOptions): Promise<[ChangeType, DataFile[]][]> {
   const { writeId, before, after, updateMarks } = commit;
+  if (writeId === undefined) {
+    return [
+      ['delete', await dataFilesOf(before, options)],
+      ['insert', await dataFilesOf(after, options)],
+    ];
+  }
   const written = after.files.filter((file) => holdsWrite(file, writeId));
   const bases = written.filter((file) => isBase(file.directory));
-  const emptied = new Set([...(commit.dropped ?? []), ...bases.map((file) => file.partition)]);
+  const emptied = new Set(bases.map((file) => file.partition));
   const replaced = await dataFilesOf(
     { ...before, files: before.files.filter((file) => emptied.has(file.partition)) },
     options,

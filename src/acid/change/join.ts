@@ -129,10 +129,13 @@ export async function* joinRows(
     sourceKeys,
     keys.map((key) => key.nullSafe),
   );
-  const filter = allOf([...onTarget, ...keys.flatMap((key, index) => keyFilter(key, sourceKeys[index]))]);
+  const keyFilters = keys.flatMap((key, index) => keyFilter(key, sourceKeys[index]));
+  // A short list spares decoding the other rows. A range seldom would, and costs as much to test as the probe.
+  const [filter, hints] =
+    rows.numRows <= MOST_LISTED_KEYS ? [allOf([...onTarget, ...keyFilters]), []] : [allOf(onTarget), keyFilters];
   const targetKeys = keys.map((key) => key.target);
   const schema = matchedSchema(snapshot.layout, [...targetKeys, ...rest, ...needed]);
-  const splits = await planSplits(snapshot, { ...options, schema, filter });
+  const splits = await planSplits(snapshot, { ...options, schema, filter, hints });
   const jobs = splits.map((split) => job(import.meta.url, probeSplit, { split, keys: targetKeys, table }, split));
   for await (const pairs of streamJobs(jobs, options)) yield withSource(pairs, rows, allOf(rest));
 }

@@ -12,6 +12,7 @@ import { BUFFER_BYTES, RowWriter, type RowWriterOptions } from '../write/row-wri
 import { keysOf, LocatedRows } from './located-rows.ts';
 import { evaluateRows } from './matching.ts';
 
+/** The rows that a statement changed. An updated row counts once. */
 export interface ChangeCounts {
   readonly inserted: number;
   readonly updated: number;

@@ -30,6 +30,7 @@ export interface WriteOptions extends ThreadOptions {
   readonly constraints?: readonly Constraint[];
 }
 
+/** An insert or an overwrite. */
 export interface TableInsertOptions extends InsertOptions {
   /** Replaces the partitions that get rows, and the one that `partition` names in full, or an unpartitioned table. */
   readonly overwrite?: boolean;

@@ -25,6 +25,7 @@ import { mergeDeletesJob } from './merge-deletes.ts';
 import type { CompactionKind } from './policy.ts';
 import { rebalance } from './rebalance.ts';
 
+/** Which compaction to run, and where. */
 export interface CompactOptions extends ThreadOptions {
   readonly kind: CompactionKind;
   /** The compaction's own transaction, for the `_v` suffix. */

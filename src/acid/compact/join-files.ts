@@ -26,7 +26,7 @@ import { type FilePlace, TableFile } from '../write/table-file.ts';
 const FULL_STRIPE_BYTES = 1 << 20;
 const FULL_STRIPE_ROWS = 100_000;
 
-export interface JoinInput {
+interface JoinInput {
   readonly layout: TableLayout;
   readonly place: FilePlace;
   /** In a full-ACID table, their keys ascend from each to the next. */

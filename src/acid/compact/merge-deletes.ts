@@ -1,5 +1,6 @@
 // Joining one bucket's delete deltas. Their events interleave, so they are gathered by page and sorted there.
 
+import { corrupt } from '../../formats/errors.ts';
 import { type Job, job } from '../../formats/workers/job.ts';
 import { costOfReading } from '../files/recorded-input.ts';
 import type { FileRecord, TableLayout } from '../layout/table.ts';
@@ -8,10 +9,8 @@ import { PAGE_ROWS, PageTable, type RowSet, RowSetBuilder } from '../rows/row-se
 import { type DeletePage, writeDeleteFile } from '../write/delete-files.ts';
 import type { FilePlace } from '../write/table-file.ts';
 
-interface Events {
-  readonly rows: number[];
-  readonly deleters: number[];
-}
+/** An event is held as one number: its row within the page times this, less its write id. They so sort in file order. */
+const ROW_FACTOR = 2 ** 40;
 
 interface MergeInput {
   readonly layout: TableLayout;
@@ -19,22 +18,23 @@ interface MergeInput {
   readonly source: DeleteSource;
 }
 
-export interface MergedDeletes {
+interface MergedDeletes {
   /** Absent if no event was left. */
   readonly file?: FileRecord;
   /** The rows that one write both inserted and deleted. Hive would not apply such a delete, so neither event is kept. */
   readonly cancelled?: RowSet;
 }
 
-function* sortedPages(pages: PageTable<Events>): Generator<DeletePage> {
-  for (const [key, { rows, deleters }] of pages.sorted()) {
-    const order = [...rows.keys()].sort((a, b) => rows[a] - rows[b] || deleters[b] - deleters[a]);
-    yield { key, rows: order.map((index) => rows[index]), deleters: order.map((index) => deleters[index]) };
+function* sortedPages(pages: PageTable<number[]>): Generator<DeletePage> {
+  for (const [key, packed] of pages.sorted()) {
+    const events = Float64Array.from(packed).sort();
+    const rows = events.map((event) => Math.ceil(event / ROW_FACTOR));
+    yield { key, rows, deleters: events.map((event, index) => rows[index] * ROW_FACTOR - event) };
   }
 }
 
 export async function mergeDeletes({ layout, place, source }: MergeInput): Promise<MergedDeletes> {
-  const pages = new PageTable<Events>(() => ({ rows: [], deleters: [] }));
+  const pages = new PageTable<number[]>(() => []);
   const cancelled = new RowSetBuilder();
   let hasEvents = false;
   await visitDeletes({ ...source, verify: true }, (writeId, bucketField, rowId, deleter) => {
@@ -42,9 +42,8 @@ export async function mergeDeletes({ layout, place, source }: MergeInput): Promi
       cancelled.add(writeId, bucketField, rowId);
       return;
     }
-    const { rows, deleters } = pages.pageOf(writeId, bucketField, rowId);
-    rows.push(rowId & (PAGE_ROWS - 1));
-    deleters.push(deleter);
+    if (!(deleter >= 0 && deleter < ROW_FACTOR)) throw corrupt(`a delete event has the write id ${deleter}`);
+    pages.pageOf(writeId, bucketField, rowId).push((rowId & (PAGE_ROWS - 1)) * ROW_FACTOR - deleter);
     hasEvents = true;
   });
   return {

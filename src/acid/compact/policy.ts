@@ -13,8 +13,10 @@ const DEFAULT_SHARE = 0.1;
 /** Writes within this factor of the largest among them are of one tier. It is below the count, so a merge leaves it. */
 const TIER_SPREAD = 4;
 
+/** spec/layout.md says what each one writes. */
 export type CompactionKind = 'minor' | 'major' | 'rebalance';
 
+/** What decides a compaction, besides the files. */
 export interface PolicyOptions {
   /** Only what lies below the lowest open write id is compacted. */
   readonly writeIds: WriteIdList;
@@ -26,6 +28,7 @@ export interface PolicyOptions {
   readonly allowMajor?: boolean;
 }
 
+/** A compaction and its inputs. */
 export interface CompactionPlan {
   readonly kind: CompactionKind;
   readonly files: readonly FileRecord[];

@@ -6,6 +6,7 @@ import { type DirectoryName, parseDirectoryName, parseStagedName } from './names
 import type { FileRecord } from './table.ts';
 import { allAborted, allValid, anyValid, highestSettled, type WriteIdList } from './write-ids.ts';
 
+/** What a listing of names cannot tell. */
 export interface ChoiceOptions {
   /** The bases without a `_v` suffix whose `_metadata_acid` says that a compaction wrote them. */
   readonly compactedBases?: ReadonlySet<string>;
@@ -122,6 +123,7 @@ export function chooseFiles(files: readonly FileRecord[], writeIds: WriteIdList)
   });
 }
 
+/** What keeps a directory. */
 export interface GarbageRules {
   /** The directories that a pinned snapshot or a retained version reads. */
   readonly needed: ReadonlySet<string>;

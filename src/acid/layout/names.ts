@@ -59,10 +59,12 @@ export function formatDirectoryName(name: DirectoryName): string {
   return `${kind}_${padded(minWriteId, 7)}_${padded(maxWriteId, 7)}${statement}${suffix}`;
 }
 
+/** Whether a directory of the layout holds delete events. */
 export function isDeleteDelta(directory: string): boolean {
   return directory.startsWith('delete_delta_');
 }
 
+/** Whether a directory of the layout is a base. */
 export function isBase(directory: string): boolean {
   return directory.startsWith('base_');
 }

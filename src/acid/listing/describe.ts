@@ -1,10 +1,13 @@
 // Records for files that someone else wrote.
 
 import { asBuffer } from '../../formats/batch/column.ts';
+import type { Schema } from '../../formats/batch/types.ts';
 import { corrupt, errorInFile, SkepError } from '../../formats/errors.ts';
 import { openReader } from '../../formats/files/file-splits.ts';
 import type { FormatReader } from '../../formats/files/format.ts';
+import { projectFile } from '../../formats/files/projection.ts';
 import { loadFormat } from '../../formats/files/registry.ts';
+import { fieldFinder } from '../../formats/files/select-columns.ts';
 import { bucketIds } from '../../formats/keys/bucket-hash.ts';
 import { type InputFile, resolveStorage } from '../../formats/storage/storage.ts';
 import { mapConcurrently } from '../files/concurrency.ts';
@@ -13,12 +16,14 @@ import { DELETE_OPERATION, type EventFields, eventFieldsOf, INSERT_OPERATION } f
 import { bucketField, bucketOfFile, isDeleteDelta, MOST_BUCKETS, parseDirectoryName } from '../layout/names.ts';
 import { compareKeys, type FileRecord, filePath, type RowKey, type TableLayout } from '../layout/table.ts';
 import { pruningColumns } from '../read/bucket-pruning.ts';
+import { matchingOf } from '../read/data-file.ts';
 import { specOf } from '../read/plan.ts';
 import { planPiece, readPiece } from '../read/splits.ts';
 import { readLong, wordsOf } from '../rows/identities.ts';
 
+/** How closely to look at a file. */
 export interface DescribeOptions {
-  /** Reads each file through, for its checksum and its keys, and checks its events and its bucket. A catalog's records need this. */
+  /** Reads each file through, for its checksum and its keys, and checks its columns, events and bucket. A catalog's records need this. */
   readonly checksums?: boolean;
 }
 
@@ -86,6 +91,21 @@ async function checkBucket(layout: TableLayout, file: LocatedFile, input: InputF
   }
 }
 
+/**
+ * An ordinary table matches columns by name and a transactional one by position, so an original file whose columns are
+ * in another order would change its meaning.
+ */
+function checkColumns(layout: TableLayout, file: FileRecord, stored: Schema): void {
+  const { schema } = layout;
+  const matchBy = matchingOf(layout);
+  const indexOf = fieldFinder(schema.fields);
+  const moved = stored.fields.find(({ name }, index) => indexOf(name) >= 0 && indexOf(name) !== index);
+  if (moved && matchBy === 'position' && file.directory === '') {
+    throw new SkepError('SCHEMA_MISMATCH', `its column '${moved.name}' is not in the place that it has in the table`);
+  }
+  projectFile(stored, { tableSchema: schema, schema, matchBy });
+}
+
 async function describeContents(
   layout: TableLayout,
   input: InputFile,
@@ -94,9 +114,10 @@ async function describeContents(
 ): Promise<FileRecord> {
   const reader = await openReader(input, layout.format);
   const counted = { ...file, numRows: reader.numRows };
-  if (layout.kind !== 'full-acid') return counted;
   const events = eventFieldsOf(reader.schema);
   const holdsDeletes = isDeleteDelta(file.directory);
+  if (checksums && !holdsDeletes) checkColumns(layout, file, events?.rowSchema ?? reader.schema);
+  if (layout.kind !== 'full-acid') return counted;
   if (!events && holdsDeletes) throw corrupt('it is in a delete delta, but has no event columns');
   if (!events) return { ...counted, raw: true };
   if (file.directory === '') throw corrupt('it has event columns, but is in no base or delta');

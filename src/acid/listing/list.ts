@@ -14,6 +14,7 @@ import { type DescribeOptions, describeFiles } from './describe.ts';
 const LENGTH_BYTES = 8;
 const MOST_METADATA_BYTES = 4096;
 
+/** Which directories to take, and how closely to look at their files. */
 export interface ListOptions extends DescribeOptions, Pick<ChoiceOptions, 'compactionState'> {
   /** The default takes every write as committed. */
   readonly writeIds?: WriteIdList;

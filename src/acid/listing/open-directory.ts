@@ -22,6 +22,7 @@ import { ALL_WRITE_IDS, parseWriteIds, type WriteIdList } from '../layout/write-
 import { scanTable } from '../read/scan.ts';
 import { listDirectory, listFiles, listPartitions, partitionKeyOf } from './list.ts';
 
+/** What is committed in a folder, and how to read its files. */
 export interface DirectoryOptions extends FileOptions {
   readonly parseExpression?: ExpressionParser;
   /** What is committed, as Hive's `db.table:highWatermark:minOpenWriteId:openIds:abortedIds`. */

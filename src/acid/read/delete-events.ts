@@ -17,7 +17,7 @@ import { readLong, wordsOf } from '../rows/identities.ts';
 import { type RowSet, RowSetBuilder, unionOf } from '../rows/row-set.ts';
 import { partlyValid } from './data-file.ts';
 
-export interface DeleteFile extends LocatedFile {
+interface DeleteFile extends LocatedFile {
   /** Set if only some of the file's write ids are valid. */
   readonly writeIds?: WriteIdList;
 }
@@ -30,7 +30,7 @@ export interface DeleteSource extends FormatChoice {
 }
 
 /** Takes an event's target, and then the write that it belongs to. */
-export type EventVisitor = (writeId: number, bucketField: number, rowId: number, currentWriteId: number) => void;
+type EventVisitor = (writeId: number, bucketField: number, rowId: number, currentWriteId: number) => void;
 
 async function visitFile(input: InputFile, file: DeleteFile, choice: FormatChoice, visit: EventVisitor): Promise<void> {
   const format = await loadFormat(choice.format);

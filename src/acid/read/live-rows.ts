@@ -22,6 +22,11 @@ import { countsUpFrom, type DataFile, hiddenRows, mayHideRows, otherRows } from 
 
 const NO_COLUMNS: Schema = { fields: [] };
 
+export interface LiveSelection extends Selection {
+  /** More conditions for skipping by statistics, which are not applied to rows. */
+  readonly hints?: readonly Expression[];
+}
+
 /** What to ask of a file. In each schema the key columns, if any, come first, and the table's follow. */
 export interface LivePlan {
   /** Every column that is decoded, which decides how the file is cut into parts. */
@@ -57,7 +62,16 @@ function eventFilter(
   return onRow ? and([onWrite, onRow]) : onWrite;
 }
 
-export function planLiveRows(fileSchema: Schema, file: DataFile, selection: Selection, wantsKeys: boolean): LivePlan {
+function withHints({ filter, hints = [] }: LiveSelection): Expression {
+  return and(filter ? [filter, ...hints] : hints);
+}
+
+export function planLiveRows(
+  fileSchema: Schema,
+  file: DataFile,
+  selection: LiveSelection,
+  wantsKeys: boolean,
+): LivePlan {
   const events = file.raw ? undefined : requireEventFields(fileSchema);
   const stored = events?.rowSchema ?? fileSchema;
   const output = projectFile(stored, { ...selection, filter: undefined });
@@ -66,7 +80,10 @@ export function planLiveRows(fileSchema: Schema, file: DataFile, selection: Sele
   const decoded = { fields: stored.fields.filter(({ name }) => names.has(name)) };
   const inFile = (schema: Schema, needsKeys: boolean): Schema =>
     events ? withinRow(events, needsKeys && !countsUpFrom(file), schema) : schema;
-  const filter = events ? eventFilter(events, file, probe.request.filter) : probe.request.filter;
+  const skipping = selection.hints?.length
+    ? projectFile(stored, { ...selection, filter: withHints(selection) })
+    : probe;
+  const filter = events ? eventFilter(events, file, skipping.request.filter) : skipping.request.filter;
   return {
     request: { schema: inFile(decoded, wantsKeys || mayHideRows(file)), filter },
     outputSchema: inFile(output.request.schema, wantsKeys),

@@ -27,10 +27,12 @@ import { type ColumnSource, planPiece, type ScanFile, type ScanSpec, splitOf } f
 /** Larger files are shared out by stripe or row group, and smaller ones are grouped up to this much work. */
 const SPLIT_BYTES = 4 << 20;
 
-export interface ScanRequest extends ThreadOptions {
+interface ScanRequest extends ThreadOptions {
   /** Part of `scanSchema`, and maybe PARTITION_NAME and the `extra` fields. */
   readonly schema: Schema;
   readonly filter?: Expression;
+  /** Conditions that only rule out partitions, stripes and row groups. Rows that fail them may still come. */
+  readonly hints?: readonly Expression[];
   /** More columns, each with one value. */
   readonly extra?: { readonly fields: readonly Field[]; readonly values: readonly (Scalar | null)[] };
 }
@@ -69,6 +71,7 @@ export function specOf(layout: TableLayout, request: ScanRequest): ScanSpec {
     tableSchema: layout.schema,
     schema: { fields: stored },
     filter: allOf(parts.filter(isOnStored)),
+    hints: request.hints?.filter(isOnStored),
     matchBy: matchingOf(layout),
   };
   return {
@@ -156,6 +159,7 @@ export async function dataFilesOf(
 }
 
 export async function planSplits(snapshot: TableSnapshot, request: ScanRequest): Promise<Split[]> {
-  const pruned = { ...snapshot, files: pruneFiles(snapshot, request.filter) };
+  const { filter, hints = [] } = request;
+  const pruned = { ...snapshot, files: pruneFiles(snapshot, allOf(filter ? [filter, ...hints] : hints)) };
   return splitFiles(snapshot.layout, await dataFilesOf(pruned, request), request);
 }

@@ -5,6 +5,7 @@ import { scanSchema } from '../layout/events.ts';
 import { type TableLayout, type TableSnapshot, tableSchema } from '../layout/table.ts';
 import { planSplits } from './plan.ts';
 
+/** `columns` and `where` may name anything in `scanSchema`. */
 export interface TableScanOptions extends ScanOptions {
   /** Needed for a `where` that is text. */
   readonly parseExpression?: ExpressionParser;

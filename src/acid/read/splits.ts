@@ -8,13 +8,7 @@ import { errorInFile } from '../../formats/errors.ts';
 import { holdsClosure } from '../../formats/expression/analyze.ts';
 import { openReader } from '../../formats/files/file-splits.ts';
 import type { FormatReader, Part } from '../../formats/files/format.ts';
-import {
-  convertBatch,
-  finishBatch,
-  type Projection,
-  projectFile,
-  type Selection,
-} from '../../formats/files/projection.ts';
+import { convertBatch, finishBatch, type Projection, projectFile } from '../../formats/files/projection.ts';
 import { type FormatChoice, loadFormat } from '../../formats/files/registry.ts';
 import type { Split } from '../../formats/files/scan.ts';
 import type { OrcPart } from '../../formats/orc/read/plan.ts';
@@ -24,7 +18,7 @@ import { openInTurn } from '../files/recorded-input.ts';
 import { ROW_ID_FIELDS } from '../layout/events.ts';
 import { joinSmallBatches } from '../rows/join-batches.ts';
 import { countsUpFrom, type DataFile, mayHideRows } from './data-file.ts';
-import { type LivePlan, type LiveRows, planLiveRows, readLiveRows } from './live-rows.ts';
+import { type LivePlan, type LiveRows, type LiveSelection, planLiveRows, readLiveRows } from './live-rows.ts';
 
 /** Where a column comes from. `index` counts among the columns read from the file, or among its constants. */
 export type ColumnSource =
@@ -35,7 +29,7 @@ export interface ScanSpec extends FormatChoice {
   readonly storage: StorageRef;
   readonly isFullAcid: boolean;
   /** The columns to read from files, and the part of the filter that needs no others. */
-  readonly selection: Selection;
+  readonly selection: LiveSelection;
   /** The rest of the filter, and the columns to give. */
   readonly output: Projection;
   /** One for each column that `output` needs. */

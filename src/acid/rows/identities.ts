@@ -12,7 +12,7 @@ const WORD = 2 ** 32;
 export type Identities = { readonly first: RowKey } | { readonly columns: readonly Column[] };
 
 /** Rows `start` up to `start + count` have row ids that count up from `rowId`. */
-export type RunVisitor = (start: number, count: number, writeId: number, bucketField: number, rowId: number) => void;
+type RunVisitor = (start: number, count: number, writeId: number, bucketField: number, rowId: number) => void;
 
 export function wordsOf(column: Column): Int32Array {
   return asWords((column as FixedColumn).values);

@@ -21,6 +21,7 @@ import { BUFFER_BYTES, RowWriter } from './row-writer.ts';
 /** Each lane makes its own files, which less input than this would leave too small. */
 const LEAST_LANE_BYTES = 16 << 20;
 
+/** Where new rows go, and the rules that they must keep. */
 export interface InsertOptions extends ThreadOptions {
   /** Values for some or all partition keys, which the rows then leave out. */
   readonly partition?: Readonly<Record<string, Scalar | null>>;
@@ -143,7 +144,8 @@ export async function insertRows(
     destination: lanes.destination(index),
     fixedKeys,
     constraints: options.constraints,
-    bufferBytes: BUFFER_BYTES / count,
+    // Each lane's thread also holds a piece of the source.
+    bufferBytes: BUFFER_BYTES / (2 * count - 1),
   });
   if (!(input instanceof Scan) || input.limit !== undefined) return writeRows(input, laneOf(0, 1), options);
 
