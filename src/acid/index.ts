@@ -6,7 +6,13 @@ export { type MergeClause, type MergeStatement, mergeSchema, upsertClauses } fro
 export type { ChangeCounts } from './change/row-changes.ts';
 export { type FinishedWrite, type TableInsertOptions, TableWrite, type WriteOptions } from './change/table-write.ts';
 export { type CompactOptions, compact, concatenateFiles } from './compact/compact.ts';
-export { type CompactionKind, type CompactionPlan, type PolicyOptions, planCompaction } from './compact/policy.ts';
+export {
+  type CompactionKind,
+  type CompactionPlan,
+  checkPolicyProperties,
+  type PolicyOptions,
+  planCompaction,
+} from './compact/policy.ts';
 export { verifyFile } from './files/recorded-input.ts';
 export {
   type ChoiceOptions,

@@ -215,7 +215,12 @@ test('the feed of a commit with no write id replaces all rows', async () => {
   const table = await tableOf(2);
   await table.update({ n: int(1) }, table.where('id', '=', 0));
   const { before, after } = table.commits.at(-1);
-  expect(await feed(table, { before, after })).toEqual(['delete 0:0', 'delete 1:0', 'insert 1:0', 'insert 0:1']);
+  expect(await feed(table, { writeId: 0, before, after })).toEqual([
+    'delete 0:0',
+    'delete 1:0',
+    'insert 1:0',
+    'insert 0:1',
+  ]);
 });
 
 describe('conflicts', () => {

@@ -1,5 +1,10 @@
 import { expect, test } from 'vitest';
-import { formatDirectoryName, parseDirectoryName, planCompaction } from '../../src/acid/index.ts';
+import {
+  checkPolicyProperties,
+  formatDirectoryName,
+  parseDirectoryName,
+  planCompaction,
+} from '../../src/acid/index.ts';
 
 const COUNT = 'compactorthreshold.hive.compactor.delta.num.threshold';
 const SHARE = 'compactorthreshold.hive.compactor.delta.pct.threshold';
@@ -27,7 +32,7 @@ test('table properties', () => {
   expect(plan(files, { properties: { [COUNT]: '2' } })).toEqual(['minor', 3]);
   expect(plan(files, { properties: { [SHARE]: '0.05' } })).toEqual(['major', 4]);
   expect(plan(deltas(1, 50), { properties: { NO_AUTO_COMPACTION: 'TRUE' } })).toBeUndefined();
-  expect(() => plan(files, { properties: { [COUNT]: 'many' } })).toThrow(/must be a number/);
+  expect(() => checkPolicyProperties({ [COUNT]: 'many' })).toThrow(/must be a number/);
 });
 
 test('a request with nothing to merge gives no plan', () => {

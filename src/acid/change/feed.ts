@@ -21,8 +21,8 @@ type ChangeType = 'delete' | 'update_preimage' | 'update_postimage' | 'insert';
 
 /** One commit to a table. Either snapshot may leave out the partitions that it did not touch. */
 export interface Commit {
-  /** Absent if it only attached or detached files. All rows of `before` are then deleted, and all of `after` inserted. */
-  readonly writeId?: number;
+  /** 0 if it only attached or detached files. All rows of `before` are then deleted, and all of `after` inserted. */
+  readonly writeId: number;
   readonly before: TableSnapshot;
   /** It needs only the files that hold the commit's events: its own, or what a minor compaction made of them. */
   readonly after: TableSnapshot;
@@ -73,7 +73,7 @@ function filesWith(snapshot: TableSnapshot, rows: RowsByPartition): DataFile[] {
 
 async function changedFiles(commit: Commit, options: ThreadOptions): Promise<[ChangeType, DataFile[]][]> {
   const { writeId, before, after, updateMarks } = commit;
-  if (writeId === undefined) {
+  if (writeId === 0) {
     return [
       ['delete', await dataFilesOf(before, options)],
       ['insert', await dataFilesOf(after, options)],

@@ -49,6 +49,11 @@ function threshold(properties: Readonly<Record<string, string>>, key: string): n
   return Number(text);
 }
 
+/** Refuses a threshold that is no number, so that it need not wait for a compaction to fail. */
+export function checkPolicyProperties(properties: Readonly<Record<string, string>>): void {
+  for (const key of [COUNT_PROPERTY, SHARE_PROPERTY]) threshold(properties, key);
+}
+
 function rangeOf(files: readonly FileRecord[]): Range {
   return {
     files,
