@@ -42,9 +42,10 @@ export { Scan, type ScanOptions, type ScanPlan, type Split } from './files/scan.
 export { batchFromRows, columnFromValues } from './rows/from-rows.ts';
 export type { RowInput } from './rows/input.ts';
 export { columnToValues, type Row, type Value } from './rows/to-rows.ts';
-export type { SerDe } from './serde/serde.ts';
+export type { DecodedRecords, RecordDecoder, RecordEncoder, SerDe, SerDeOptions } from './serde/serde.ts';
 export { BytesOutput } from './storage/bytes.ts';
 export { localStorage } from './storage/local.ts';
 export type { Entry, InputFile, OutputFile, Storage } from './storage/storage.ts';
+export type { ByteRanges } from './values/spans.ts';
 export { type Job, job, streamHere as readSplit } from './workers/job.ts';
 export type { ModuleExport } from './workers/module-export.ts';

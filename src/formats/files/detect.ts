@@ -1,15 +1,15 @@
 // Telling a file's format from its first bytes and its name.
 
 import { asBuffer } from '../batch/column.ts';
+import { hadoopCodecOfPath } from '../compression/hadoop.ts';
 import { SkepError } from '../errors.ts';
 import type { InputFile } from '../storage/storage.ts';
 import { type FormatEntry, formatEntries, formatEntry } from './registry.ts';
 
 const HEAD_BYTES = 64;
-const COMPRESSED_SUFFIX = /\.(gz|deflate|bz2|zst|snappy|lz4)$/;
 
 function formatByName(path: string): FormatEntry | undefined {
-  const name = path.toLowerCase().replace(COMPRESSED_SUFFIX, '');
+  const name = path.toLowerCase().slice(0, path.length - (hadoopCodecOfPath(path)?.extension.length ?? 0));
   return formatEntries().find((entry) => entry.extensions?.some((extension) => name.endsWith(extension)));
 }
 

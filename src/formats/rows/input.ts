@@ -55,7 +55,7 @@ function isRowList(item: unknown): item is object[] {
 }
 
 /** Gathers loose rows into runs of up to a batch. */
-async function* runsOf(input: RowInput): AsyncGenerator<Batch | object[]> {
+export async function* runsOf(input: RowInput): AsyncGenerator<Batch | object[]> {
   if (Array.isArray(input) && !input.some((item) => item instanceof Batch || Array.isArray(item))) {
     for (let start = 0; start < input.length; start += BATCH_ROWS) yield input.slice(start, start + BATCH_ROWS);
     return;

@@ -11,7 +11,7 @@ import { Packer, type Parcel, Unpacker } from './parcel.ts';
 export const WORKER_MODULE: string = import.meta.url;
 
 /** How far a stream may run ahead of its consumer. */
-const WINDOW_BYTES = 48 << 20;
+const WINDOW_BYTES = 80 << 20;
 const LEAST_ITEM_BYTES = 64 << 10;
 
 export type Request =

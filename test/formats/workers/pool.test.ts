@@ -58,7 +58,7 @@ test('a stream waits for its consumer, lets other jobs by, and ends when it is l
   const jobs = progress.map((counter) => job(url, words, { word: 'a', count: 1e9, progress: counter }, large));
   for await (const _ of streamJobs(jobs, two)) {
     for (let i = 0; i < 200; i++) await runInPool(job(url, echo, i, large), two);
-    expect(Math.max(progress[0][0], progress[1][0])).toBeLessThan(64);
+    expect(Math.max(progress[0][0], progress[1][0])).toBeLessThan(100);
     break;
   }
   expect(progress.map((counter) => counter[0])).toEqual([-1, -1]);

@@ -1,0 +1,16 @@
+"""How every rival reports: one JSON line for each thing timed."""
+import json, time
+
+
+def timed(rival, work, runs=3, size=None, **labels):
+    best = float("inf")
+    for _ in range(runs):
+        start = time.perf_counter()
+        work()
+        best = min(best, time.perf_counter() - start)
+    print(json.dumps({"rival": rival, "seconds": best, "bytes": size and size(), **labels}), flush=True)
+
+
+def drain(items):
+    for _ in items:
+        pass

@@ -1,0 +1,43 @@
+// Times skep beside its rivals, checks that their results agree, and prints the ratios. See docs/benchmarks.md.
+
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { availableParallelism, cpus, homedir } from 'node:os';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { hasPeer } from './processes.js';
+import { HEADER, tableRow } from './report.js';
+import { files, rowObjects, untuned } from './suites/files.js';
+import { queries } from './suites/queries.js';
+import { rowFormats } from './suites/row-formats.js';
+import { tables } from './suites/tables.js';
+
+const SUITES = { files, 'row-formats': rowFormats, 'row-objects': rowObjects, untuned, tables, queries };
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    rows: { type: 'string', default: '6000000' },
+    threads: { type: 'string', default: String(availableParallelism()) },
+    only: { type: 'string', default: '' },
+    cache: { type: 'string', default: join(homedir(), '.cache/skep-bench') },
+  },
+});
+const unknown = positionals.find((name) => !Object.hasOwn(SUITES, name));
+if (unknown) throw new Error(`there is no suite '${unknown}'; there are ${Object.keys(SUITES).join(', ')}`);
+if (!hasPeer('py')) throw new Error('PyArrow and DuckDB make the data and check the results: run bench/rivals/install');
+
+mkdirSync(values.cache, { recursive: true });
+const folder = mkdtempSync(join(values.cache, 'run-'));
+const run = { rows: Number(values.rows), threads: Number(values.threads), cache: values.cache, folder };
+console.log(`${run.rows} rows, ${run.threads} threads, ${cpus()[0].model}, Node ${process.versions.node}`);
+try {
+  for (const suite of positionals.length > 0 ? positionals : Object.keys(SUITES)) {
+    const cases = [...SUITES[suite](run)].filter(([name]) => new RegExp(values.only, 'i').test(name));
+    if (cases.length > 0) console.log(`\n### ${suite}\n\n${HEADER}`);
+    for (const [name, measure] of cases) {
+      for (const result of [await measure()].flat()) console.log(tableRow({ name, ...result }));
+    }
+  }
+} finally {
+  rmSync(folder, { recursive: true, force: true });
+}
