@@ -57,7 +57,9 @@ function narrowsTo(type: DataType, { type: own, value }: Literal): boolean {
 
 /** Text of any kind compares by its bytes, but Hive reads a constant beside a CHAR as one, without trailing spaces. */
 function textTypes(args: readonly Expression[]): DataType[] {
-  const isChar = args.some(({ kind, type }) => kind !== 'literal' && type.kind === 'char');
+  const isChar =
+    args.some(({ type }) => type.kind === 'char') &&
+    args.every(({ kind, type }) => kind === 'literal' || type.kind === 'char');
   return args.map((arg) => {
     if (!isChar || arg.kind !== 'literal' || arg.value === null) return arg.type;
     return { kind: 'char', length: Math.max((arg.value as Uint8Array).length, 1) };
@@ -94,8 +96,15 @@ function compareInKernel(a: Column, b: Column, accepted: number, flags: Uint8Arr
     if (isBytes(a.type)) {
       kernels.compareBytes(...bytes(scratch, a), ...bytes(scratch, b), accepted, out, flags.length);
     } else {
-      const compare = isFloating(a.type) ? kernels.compareFloats : kernels.compareIntegers;
-      compare(byteWidth(a.type), ...fixed(scratch, a), ...fixed(scratch, b), accepted, out, flags.length);
+      kernels.compareFixed(
+        byteWidth(a.type),
+        isFloating(a.type),
+        ...fixed(scratch, a),
+        ...fixed(scratch, b),
+        accepted,
+        out,
+        flags.length,
+      );
     }
     copyOut(out, flags);
   });

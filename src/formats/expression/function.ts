@@ -3,7 +3,7 @@
 import type { Arena } from '../batch/arena.ts';
 import type { Validity } from '../batch/bitmap.ts';
 import type { Column } from '../batch/column.ts';
-import type { DataType } from '../batch/types.ts';
+import { type DataType, isText, STRING } from '../batch/types.ts';
 import { convertsImplicitly } from './coerce.ts';
 import type { Expression } from './expression.ts';
 
@@ -69,6 +69,8 @@ export type ScalarFunction = EagerFunction | LazyFunction | Macro;
 /** Functions by name. A key may list several names with spaces between, and calls then use the first. */
 export type Family = Readonly<Record<string, ScalarFunction>>;
 
+export const STRINGS: DataType = { kind: 'array', element: STRING };
+
 /** The rule for fixed types, of which the first `required` must be given. */
 export function takes(parameters: readonly DataType[], result: DataType, required = parameters.length): SignatureRule {
   return (args) => {
@@ -98,4 +100,10 @@ export function takesAny(count: number, result: (...types: DataType[]) => DataTy
     const type = args.length === count ? result(...parameters) : undefined;
     return type && { parameters, result: type };
   };
+}
+
+/** The text of a constant, or undefined for any other expression. */
+export function constantText(expression: Expression | undefined): string | undefined {
+  if (expression?.kind !== 'literal' || !isText(expression.type) || expression.value === null) return undefined;
+  return Buffer.from(expression.value as Uint8Array).toString();
 }

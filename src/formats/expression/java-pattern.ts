@@ -24,6 +24,7 @@ const TOKENS = new RegExp(
   String.raw`${ESCAPE}|\[\^?\]?(?:${ESCAPE}|[^\\\]])*\]|\(\?(?:<\w+>|<?[=!]|>|[a-zA-Z-]*[:)])|(?:[*+?]|\{\d+,?\d*\})[?+]?|[^]`,
   'gu',
 );
+const NOT_LINE_END = String.raw`[^\n\r\x85\u2028\u2029]`;
 const POSSESSIVE = /^([*+?]|\{.*\})\+$/;
 const BACKTRACKING = /^(\(\?(<?[=!]|>)|\\[1-9kZ])/;
 
@@ -61,7 +62,7 @@ function translateEscape(token: string, isInClass: boolean, spell: Spelling): st
 
 function translate(token: string, spell: Spelling): string {
   if (token[0] === '\\') return token.length > 1 ? translateEscape(token, false, spell) : token;
-  if (token === '.' || token[0] !== '[') return token;
+  if (token[0] !== '[') return token;
   const escapes = new RegExp(ESCAPE, 'gu');
   if (/.\[|&&/.test(token.replace(escapes, '-'))) throw new Error('a class inside a class is not supported');
   return token.replace(escapes, (inner) => translateEscape(inner, true, spell));
@@ -137,7 +138,8 @@ function compileBacktracking(tokens: readonly string[]): Pattern {
 }
 
 export const compilePattern: (source: string) => Pattern = memoized((source) => {
-  const tokens = source.match(TOKENS) ?? [];
+  const dot = /\(\?[a-z]*s/.test(source) ? '.' : NOT_LINE_END;
+  const tokens = (source.match(TOKENS) ?? []).map((token) => (token === '.' ? dot : token));
   const backtracks = tokens.some((token) => BACKTRACKING.test(token) || POSSESSIVE.test(token));
   try {
     return backtracks ? compileBacktracking(tokens) : compileLinear(tokens);

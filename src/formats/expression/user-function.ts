@@ -19,6 +19,7 @@ export function callUserFunction(definition: UserFunction, args: readonly Expres
   const { name, parameters, returns, body } = definition;
   loadUserBody(body);
   const signature = parameters ? takes(parameters, returns) : takesAny(args.length, () => returns);
+  // The brackets keep the name from being taken for an operator's.
   const resolved = resolveCall(`${name}()`, { signature }, args);
   if (!resolved) throw wrongArguments(name, args, `${name}(${parameters?.map(formatType).join(', ')})`);
   return { ...resolved, userBody: body };

@@ -15,8 +15,7 @@ type DecimalOperand = [values: number, stride: number, factor: bigint];
 type Comparison = [accepted: number, out: number, rows: number];
 
 interface ExpressionKernels {
-  compareIntegers(width: number, ...rest: [...Operand, ...Operand, ...Comparison]): void;
-  compareFloats(width: number, ...rest: [...Operand, ...Operand, ...Comparison]): void;
+  compareFixed(width: number, floating: boolean, ...rest: [...Operand, ...Operand, ...Comparison]): void;
   compareBytes(...args: [...BytesOperand, ...BytesOperand, ...Comparison]): void;
   calculateIntegers(
     width: number,

@@ -6,8 +6,7 @@ export type KeyPlacement = [validity: number, nullMarker: number, flip: number, 
 interface HashKernels {
   reserveBytes(sizes: number, offsets: number, factor: number, rows: number): void;
   placeKeys(room: number, fixedBytes: number, starts: number, ends: number, rows: number): void;
-  appendIntegers(width: number, values: number, ...placement: KeyPlacement): void;
-  appendFloats(width: number, values: number, ...placement: KeyPlacement): void;
+  appendFixed(width: number, floating: boolean, values: number, ...placement: KeyPlacement): void;
   appendBytes(offsets: number, data: number, needsEscapes: boolean, ...placement: KeyPlacement): void;
   packKeys(starts: number, ends: number, offsets: number, data: number, rows: number): void;
   lookUpKeys(table: number, starts: number, ends: number, inserts: boolean, ids: number, rows: number): void;

@@ -1,4 +1,7 @@
 // Hive's two bucket hashes. Version 1 is Java's `hashCode`, and version 2 is Murmur3.
+//
+// In version 2, Hive hashes a decimal or binary value together with whatever else its buffer holds, so its files may have
+// such a value in any bucket. Here the value alone is hashed.
 
 import type { Arena } from '../batch/arena.ts';
 import { isValid } from '../batch/bitmap.ts';
@@ -13,7 +16,7 @@ import {
 } from '../batch/column.ts';
 import { scalarAt } from '../batch/scalar.ts';
 import { plainBytes } from '../batch/take.ts';
-import { childTypes, type DataType, isFloating } from '../batch/types.ts';
+import { type DataType, isFloating } from '../batch/types.ts';
 import { decimalBytes, decimalHashCode, timestampBytes, timestampHashCode } from './java-values.ts';
 import { murmurBytes, murmurValues, viewOf } from './murmur.ts';
 
@@ -161,14 +164,4 @@ export function bucketIds(
   const ids = bucketHashes(columns, version, arena);
   for (let row = 0; row < ids.length; row++) ids[row] = (ids[row] & 0x7fffffff) % bucketCount;
   return ids;
-}
-
-/**
- * Whether another engine's files can be trusted to hold a value in the bucket computed here. In version 2, Hive hashes
- * decimals and binary values together with whatever else their buffers hold.
- */
-export function hashesAsHiveDoes(type: DataType, version: BucketingVersion): boolean {
-  if (type.kind === 'instant' || (version === 2 && ['decimal', 'binary', 'timestamp'].includes(type.kind)))
-    return false;
-  return childTypes(type).every((child) => hashesAsHiveDoes(child, version));
 }

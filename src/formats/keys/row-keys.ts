@@ -78,9 +78,12 @@ function loadColumn(column: FixedColumn | BytesColumn, sizes: number, scratch: S
   const kernels = hashKernels();
   if (column.layout === 'fixed') {
     const width = byteWidth(column.type);
-    const append = isFloating(column.type) ? kernels.appendFloats : kernels.appendIntegers;
     const values = scratch.copyIn(column.values);
-    return { bytesPerRow: width, otherBytes: 0, append: (...placement) => append(width, values, ...placement) };
+    return {
+      bytesPerRow: width,
+      otherBytes: 0,
+      append: (...placement) => kernels.appendFixed(width, isFloating(column.type), values, ...placement),
+    };
   }
   const needsEscapes = [0, 1].some((byte) => asBuffer(column.data).includes(byte));
   const factor = needsEscapes ? 2 : 1;

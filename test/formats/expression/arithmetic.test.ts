@@ -4,8 +4,9 @@ import { compareScalars, scalarAt } from '../../../src/formats/batch/scalar.ts';
 import { formatType, parseType } from '../../../src/formats/batch/type-text.ts';
 import { BIGINT, DOUBLE } from '../../../src/formats/batch/types.ts';
 import { call, cast, column, literal } from '../../../src/formats/expression/build.ts';
+import { batchFromRows } from '../../../src/formats/rows/from-rows.ts';
 import { arbitraryBatch, arbitraryType, scalarRows } from '../../../src/testing/index.ts';
-import { checkedColumn, scalarsOf } from './support.ts';
+import { checkedColumn, run, scalarsOf } from './support.ts';
 
 /** Two operands over a batch, either of which may be a constant, and each row's pair of values. */
 function operands(types) {
@@ -87,6 +88,11 @@ test.each(Object.entries(DECIMAL_MODELS))('decimal %s rounds the exact result ha
     }),
     { numRuns: 300 },
   );
+});
+
+test('a decimal result one past its precision is NULL, whatever the other rows hold', async () => {
+  const batch = batchFromRows([['99'], ['100'], ['-100'], ['-99']], 'm DECIMAL(3,0)');
+  expect(await run('CAST(m AS DECIMAL(4,2))', batch)).toBe('99.00|NULL|NULL|-99.00');
 });
 
 test.each([

@@ -122,6 +122,6 @@ test("a user's function from a module survives the copy to another thread, and i
   const callOf = (name) =>
     callUserFunction({ name, returns: STRING, body: { module: pathToFileURL(path).href, name } }, [column('n', INT)]);
   expect(printedValues(structuredClone(callOf('label')), numbers)).toEqual(['#1', '#2000000000', 'NULL']);
-  expect(() => evaluate(callOf('fail'), numbers)).toThrow(invalidValue(/^function fail: no$/));
+  expect(() => evaluate(callOf('fail'), numbers)).toThrow(invalidValue(/^function fail\(\): no$/));
   expect(() => callOf('missing')).toThrow(/exports no function 'missing'/);
 });

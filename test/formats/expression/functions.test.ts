@@ -19,7 +19,7 @@ test.each(hiveAnswers)("%s gives Hive's answer", async (text, answer) => {
   expect(await run(text)).toBe(answer);
 });
 
-// Hive 2.3, which gave the answers above, lacks these or differs from Hive 4. The answers are from Hive 4's manual.
+// Hive 2.3, which gave the answers above, lacks these or differs from Hive 4. These follow Hive 4's documented rules.
 test.each([
   ["trim('xxaxx', 'x')", 'a'],
   ["quote('DON\\'T')", "'DON\\'T'"],
@@ -38,6 +38,9 @@ test.each([
   ["array_join(array(1, NULL, 3), ',', ':')", '1,:,3'],
   ['array_min(array(3, NULL, 1))', '1'],
   ["mask_hash('a')", 'ca978112ca1bbdcafac231b39a23dc4da786eff8147c4e72b9807785afee48bb'],
+  ['round(999.99, 1)', '1000.0'],
+  ["date_format('2021-01-03 04:05:06.789', 'uuuu w W k K SSS z Z XXX')", '2021 2 2 4 4 789 UTC +0000 Z'],
+  ["to_utc_timestamp('2023-11-05 01:30:00', 'America/New_York')", '2023-11-05 05:30:00'],
   ['murmur_hash(0)', '1362653161'],
   ["CAST('no' AS BOOLEAN)", 'false'],
   ["CAST('ab' AS CHAR(4)) = 'ab '", 'true'],

@@ -6,7 +6,7 @@ import { columnFromScalars, scalarAt } from '../../../src/formats/batch/scalar.t
 import { parseType } from '../../../src/formats/batch/type-text.ts';
 import { childTypes, itemType, STRING } from '../../../src/formats/batch/types.ts';
 import { castColumn } from '../../../src/formats/expression/cast.ts';
-import { bucketHashes, bucketIds, hashesAsHiveDoes } from '../../../src/formats/keys/bucket-hash.ts';
+import { bucketHashes, bucketIds } from '../../../src/formats/keys/bucket-hash.ts';
 import { arbitraryBatch, arbitrarySchema } from '../../../src/testing/index.ts';
 
 const cases = readFileSync(new URL('../../../spec/cases/bucketing.tsv', import.meta.url), 'utf8')
@@ -45,10 +45,4 @@ test("a row's hash depends on neither its batch nor its layout", () => {
       expect(hashes).toEqual(hashes.map((_, row) => bucketHashes(alone(row), version, new Arena())[0]));
     }),
   );
-});
-
-test("Hive's version 2 is not reproducible for decimals, also inside other types", () => {
-  expect(hashesAsHiveDoes(parseType('array<decimal(5,2)>'), 2)).toBe(false);
-  expect(hashesAsHiveDoes(parseType('array<decimal(5,2)>'), 1)).toBe(true);
-  expect(hashesAsHiveDoes(parseType('struct<a:int,b:string>'), 2)).toBe(true);
 });

@@ -4,7 +4,15 @@ import { compareScalars, type Scalar } from '../../batch/scalar.ts';
 import { type ArrayType, type DataType, findField, INT, STRING, type StructType } from '../../batch/types.ts';
 import { SkepError } from '../../errors.ts';
 import { commonType } from '../coerce.ts';
-import { type Body, type EagerFunction, type Family, type SignatureRule, takes, takesMany } from '../function.ts';
+import {
+  type Body,
+  type EagerFunction,
+  type Family,
+  type SignatureRule,
+  STRINGS,
+  takes,
+  takesMany,
+} from '../function.ts';
 import { onScalars, rowWise } from '../row-wise.ts';
 
 type Item = Scalar | null;
@@ -147,7 +155,7 @@ export const arrays: Family = {
   },
   array_join: {
     help: 'array_join(array, separator[, for_null]) - the elements as one text, skipping NULL unless given text for it',
-    signature: takes([{ kind: 'array', element: STRING }, STRING, STRING], STRING, 2),
+    signature: takes([STRINGS, STRING, STRING], STRING, 2),
     body: rowWise(joinItems),
   },
 };

@@ -30,11 +30,10 @@ function bitwise(help: string, count: number, combine: (a: number, b: number) =>
 function shift(help: string, move: (value: bigint, count: bigint, width: number) => bigint): EagerFunction {
   return {
     help,
-    signature: (args) =>
-      takes(
-        [args[0]?.type.kind === 'bigint' ? BIGINT : INT, INT],
-        args[0]?.type.kind === 'bigint' ? BIGINT : INT,
-      )(args),
+    signature: (args) => {
+      const type = args[0]?.type.kind === 'bigint' ? BIGINT : INT;
+      return takes([type, INT], type)(args);
+    },
     body: onScalars((value: number | bigint, count: number) => {
       const width = typeof value === 'bigint' ? 64 : 32;
       return BigInt.asIntN(width, move(BigInt(value), BigInt(count & (width - 1)), width));

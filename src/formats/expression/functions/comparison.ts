@@ -1,13 +1,15 @@
+import type { Arena } from '../../batch/arena.ts';
 import { bothValid, isValid } from '../../batch/bitmap.ts';
 import { type Column, fixedColumn } from '../../batch/column.ts';
-import { concatColumns } from '../../batch/concat.ts';
+import { columnFromScalars, nullColumn } from '../../batch/scalar.ts';
 import { sameType } from '../../batch/type-text.ts';
 import { BOOLEAN, isBytes } from '../../batch/types.ts';
 import { KeyIndex } from '../../keys/key-index.ts';
 import { broadcast, stepOf, validWhere } from '../columns.ts';
 import { ACCEPTED_ORDERS, compareColumns, comparedTypes, EQUAL } from '../compare.ts';
 import { onDictionary } from '../dictionary.ts';
-import type { Call, EagerFunction, Family, SignatureRule } from '../function.ts';
+import type { Expression } from '../expression.ts';
+import type { Call, EagerFunction, Family, Scope, SignatureRule } from '../function.ts';
 
 /** Past this many constants, one look-up beats a comparison with each. */
 const MOST_COMPARED_ITEMS = 12;
@@ -51,30 +53,55 @@ function foundByComparing(subject: Column, items: readonly Column[], { length, a
   return found;
 }
 
-function foundByHashing(subject: Column, items: readonly Column[], { length, arena }: Call): Uint8Array {
-  const table = new KeyIndex();
+function foundByHashing(subject: Column, items: Column, { length, arena }: Call): Uint8Array {
+  const index = new KeyIndex();
   try {
-    table.insert([concatColumns(items, arena)], arena);
-    const ids = table.find([subject], arena);
+    index.insert([items], arena);
+    const ids = index.find([subject], arena);
     const found = arena.bytes(length);
-    for (let row = 0; row < length; row++) found[row] = ~ids[row] >>> 31;
+    for (let row = 0; row < length; row++) found[row] = Number(ids[row] >= 0);
     return found;
   } finally {
-    table.free();
+    index.free();
   }
 }
 
-function isIn([first, ...items]: readonly Column[], call: Call): Column {
-  const { length, arena } = call;
-  const subject = broadcast(first, length, arena);
-  const isKey = (item: Column): boolean =>
-    item.length === 1 && (isBytes(item.type) || sameType(item.type, subject.type));
-  const hashes = items.length > MOST_COMPARED_ITEMS && items.every(isKey);
-  const found = (hashes ? foundByHashing : foundByComparing)(subject, items, call);
-  const nullable = items.filter((item) => item.validity !== null);
+/** A row that is not found is NULL if an item is. */
+function membership(subject: Column, found: Uint8Array, nullable: readonly Column[], { length, arena }: Call): Column {
   const isKnown = (row: number): boolean => found[row] === 1 || nullable.every((item) => hasValueAt(item, row));
   const known = nullable.length > 0 ? validWhere(length, arena, isKnown) : null;
   return fixedColumn(BOOLEAN, found, bothValid(subject.validity, known, length, arena));
+}
+
+/** Long lists of constants as columns, by the arguments of their call. Null marks any other list. */
+const longLists = new WeakMap<readonly Expression[], Column | null>();
+
+function longListOf(args: readonly Expression[]): Column | null {
+  if (!longLists.has(args)) {
+    const [subject, ...items] = args;
+    const values = items.flatMap((item) =>
+      item.kind === 'literal' && (isBytes(item.type) || sameType(item.type, subject.type)) ? [item.value] : [],
+    );
+    const isLong = values.length === items.length && values.length > MOST_COMPARED_ITEMS;
+    longLists.set(args, isLong ? columnFromScalars(subject.type, values) : null);
+  }
+  return longLists.get(args) as Column | null;
+}
+
+function runIn(args: readonly Expression[], scope: Scope): Column {
+  const list = longListOf(args);
+  const items = list ? [] : args.slice(1).map((arg) => scope.evaluate(arg));
+  const test = (subject: Column, arena: Arena): Column => {
+    const call = { type: BOOLEAN, length: subject.length, arena, validity: null };
+    const found = list ? foundByHashing(subject, list, call) : foundByComparing(subject, items, call);
+    const nullable = list?.validity
+      ? [nullColumn(list.type, 1, arena)]
+      : items.filter((item) => item.validity !== null);
+    return membership(subject, found, nullable, call);
+  };
+  const subject = broadcast(scope.evaluate(args[0]), scope.length, scope.arena);
+  const isCoded = subject.layout === 'dictionary' && args.slice(1).every(({ kind }) => kind === 'literal');
+  return (isCoded && onDictionary(subject, args, scope.arena, test)) || test(subject, scope.arena);
 }
 
 export const comparison: Family = {
@@ -93,15 +120,7 @@ export const comparison: Family = {
   in: {
     help: 'x IN (a, b, ...) - whether x is equal to one of the values',
     signature: comparable(2, Number.POSITIVE_INFINITY),
-    lazyBody: (args, scope, type) => {
-      const { length, arena } = scope;
-      const [subject, ...items] = args.map((arg) => scope.evaluate(arg));
-      const isCoded = subject.layout === 'dictionary' && args.slice(1).every(({ kind }) => kind === 'literal');
-      const onEntries = (entries: Column, own: Call['arena']): Column =>
-        isIn([entries, ...items], { type, length: entries.length, arena: own, validity: null });
-      const mapped = isCoded && onDictionary(subject, args, arena, onEntries);
-      return mapped || isIn([subject, ...items], { type, length, arena, validity: null });
-    },
+    lazyBody: runIn,
   },
   between: {
     help: 'x BETWEEN low AND high - whether x is at least low and at most high',

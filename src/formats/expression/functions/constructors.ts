@@ -4,12 +4,12 @@ import { type Column, listColumn, structColumn, type UnionColumn } from '../../b
 import { concatColumns } from '../../batch/concat.ts';
 import { nullColumn, type Scalar } from '../../batch/scalar.ts';
 import { takeColumn } from '../../batch/take.ts';
-import { type ArrayType, type DataType, INT, isInteger, isNested, isText, STRING } from '../../batch/types.ts';
+import { type ArrayType, type DataType, INT, isInteger, isNested, STRING } from '../../batch/types.ts';
 import { SkepError } from '../../errors.ts';
 import { commonType } from '../coerce.ts';
 import { broadcast, numbersOf, stepOf } from '../columns.ts';
 import type { Expression } from '../expression.ts';
-import type { Call, Family, Signature } from '../function.ts';
+import { type Call, constantText, type Family, type Signature } from '../function.ts';
 import { onScalars } from '../row-wise.ts';
 import { identityOf } from './arrays.ts';
 
@@ -55,12 +55,6 @@ function makeStructs(members: readonly Column[], { type, length, arena }: Call):
   );
 }
 
-/** The text of a constant, or undefined for any other expression. */
-export function constantText(expression: Expression | undefined): string | undefined {
-  if (expression?.kind !== 'literal' || !isText(expression.type) || expression.value === null) return undefined;
-  return Buffer.from(expression.value as Uint8Array).toString();
-}
-
 function namedStructSignature(args: readonly Expression[]): Signature | undefined {
   const names = atParity(args, 0).flatMap((name) => constantText(name)?.toLowerCase() ?? []);
   if (args.length === 0 || new Set(names).size * 2 !== args.length) return undefined;
@@ -69,7 +63,8 @@ function namedStructSignature(args: readonly Expression[]): Signature | undefine
 }
 
 function makeUnion(tag: number | null, ...variants: (Scalar | null)[]): Scalar | null {
-  if (tag === null || tag in variants) return tag === null ? null : [tag, variants[tag]];
+  if (tag === null) return null;
+  if (tag in variants) return [tag, variants[tag]];
   throw new SkepError('INVALID_VALUE', `create_union has no value for the tag ${tag}`);
 }
 

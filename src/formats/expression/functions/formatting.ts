@@ -6,8 +6,7 @@ import { SkepError } from '../../errors.ts';
 import { checkLimit } from '../../limits.ts';
 import { formatValues } from '../../values/format.ts';
 import { fixedDigits, MOST_PLACES, unscaledAt, withCommas } from '../digits.ts';
-import type { Call, Family } from '../function.ts';
-import { takes } from '../function.ts';
+import { type Call, type Family, takes } from '../function.ts';
 import { memoized, rowWise } from '../row-wise.ts';
 import { numberTypeOf } from './arithmetic.ts';
 

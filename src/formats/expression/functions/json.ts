@@ -76,11 +76,11 @@ const parsePath = memoized((path) => {
 function valueAtPath(text: string, path: string): string | null {
   const steps = parsePath(path);
   if (!steps) return null;
+  const [root, ...later] = steps;
+  const document = parse(text);
+  if (Array.isArray(document) && root.indexes.length === 0 && later.length > 0) return null;
   return print(
-    steps.reduce(
-      (value, { key, indexes }, at) => atIndexes(at === 0 ? value : atKey(value, key), indexes),
-      parse(text),
-    ),
+    later.reduce((value, { key, indexes }) => atIndexes(atKey(value, key), indexes), atIndexes(document, root.indexes)),
   );
 }
 

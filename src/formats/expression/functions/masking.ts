@@ -11,6 +11,7 @@ import { rowWise } from '../row-wise.ts';
 /** As an argument, it leaves that kind of character or field as it is. */
 const UNMASKED = '-1';
 const USUAL_COUNT = 4;
+const FIRST_DATE_MASK = 5;
 
 /** What replaces capitals, small letters, digits, other characters, a number's digits, and a day, month and year. */
 type Masks = readonly (string | undefined)[];
@@ -58,7 +59,10 @@ function masker(help: string, span: Span, takesCount = true): EagerFunction {
     body: ([column, ...settings], call) => {
       const { type, arena } = call;
       if (type.kind === 'date' && !takesCount)
-        return rowWise((day: number, ...masks: string[]) => maskDate(day, masks))([column, ...settings], call);
+        return rowWise((day: number, ...masks: string[]) => maskDate(day, masks.slice(FIRST_DATE_MASK)))(
+          [column, ...settings],
+          call,
+        );
       if (!isText(type) && !isInteger(type)) return nullColumn(type, call.length, arena);
       const mask = rowWise((value: unknown, ...given: [number, ...string[]]) => {
         const [count = USUAL_COUNT, ...masks] = takesCount ? given : [0, ...given];

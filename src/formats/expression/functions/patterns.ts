@@ -1,16 +1,15 @@
 // Functions of regular expressions.
 
-import { BOOLEAN, type DataType, INT, STRING } from '../../batch/types.ts';
+import { BOOLEAN, INT, STRING } from '../../batch/types.ts';
 import { SkepError } from '../../errors.ts';
 import { checkLimit } from '../../limits.ts';
 import { decodeStrings } from '../../rows/strings.ts';
 import { bytesOf } from '../columns.ts';
 import { unlessItFails } from '../dictionary.ts';
-import { type Body, type Family, takes } from '../function.ts';
+import { type Body, type Family, STRINGS, takes } from '../function.ts';
 import { compilePattern, type Pattern } from '../java-pattern.ts';
 import { memoized, rowWise } from '../row-wise.ts';
 
-const STRINGS: DataType = { kind: 'array', element: STRING };
 const BACKTRACKING_TIMEOUT_MS = 10_000;
 
 /** Stops a batch that backtracks without end. The patterns are the arguments at `places`. */
@@ -87,7 +86,7 @@ function split(text: string, source: string, mostPieces = Number.POSITIVE_INFINI
 function textToMap(text: string, entrySeparator = ',', keySeparator = ':'): (string | undefined)[][] {
   const entries = split(text, entrySeparator);
   while (text !== '' && entries.at(-1) === '') entries.pop();
-  return [...new Map(entries.map((entry) => split(entry, keySeparator, 2) as [string, string?] as [string, string]))];
+  return [...new Map(entries.map((entry) => split(entry, keySeparator, 2) as [string, string]))];
 }
 
 export const patterns: Family = {

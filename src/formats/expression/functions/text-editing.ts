@@ -1,13 +1,10 @@
 // Functions that make new text out of old, a row at a time.
 
 import { formatType } from '../../batch/type-text.ts';
-import { BIGINT, type DataType, INT, STRING } from '../../batch/types.ts';
+import { BIGINT, INT, STRING } from '../../batch/types.ts';
 import { checkLimit } from '../../limits.ts';
-import { convertsImplicitly } from '../coerce.ts';
-import { type EagerFunction, type Family, takes, takesMany } from '../function.ts';
+import { type EagerFunction, type Family, STRINGS, takes, takesMany } from '../function.ts';
 import { memoized, onScalars, rowWise } from '../row-wise.ts';
-
-const STRINGS: DataType = { kind: 'array', element: STRING };
 
 function repeat(text: string, times: number): string {
   // JavaScript's strings hold a little less than the limit.
@@ -75,9 +72,7 @@ export const textEditing: Family = {
   concat_ws: {
     help: 'concat_ws(separator, a, b, ...) - the texts, or arrays of them, that are not NULL, with the separator between',
     signature: (args) => {
-      const parameters = args.map(({ type }, index) =>
-        index > 0 && convertsImplicitly(type, STRINGS) && type.kind === 'array' ? STRINGS : STRING,
-      );
+      const parameters = args.map(({ type }, index) => (index > 0 && type.kind === 'array' ? STRINGS : STRING));
       return args.length > 1 ? takes(parameters, STRING)(args) : undefined;
     },
     seesNulls: true,

@@ -9,8 +9,7 @@ import type { Operation } from '../../kernels/expression.ts';
 import { checkedTime, joinTime, splitTime } from '../cast-time.ts';
 import { addMonths } from '../civil.ts';
 import { isTemporal } from '../coerce.ts';
-import type { Call, Family, Signature, SignatureRule } from '../function.ts';
-import { takes } from '../function.ts';
+import { type Call, constantText, type Family, type Signature, type SignatureRule, takes } from '../function.ts';
 import { DAY_TIME, isInterval, YEAR_MONTH } from '../interval.ts';
 import { onScalars, rowWise } from '../row-wise.ts';
 
@@ -101,12 +100,7 @@ export const intervals: Family = {
   interval: {
     help: `INTERVAL amount unit - a length of time, where the unit is one of: ${Object.keys(UNITS).join(', ')}`,
     signature: (args) => {
-      const unit = args[1]?.kind === 'literal' && isText(args[1].type) && args[1].value;
-      const name = unit
-        ? Buffer.from(unit as Uint8Array)
-            .toString()
-            .toLowerCase()
-        : '';
+      const name = constantText(args[1])?.toLowerCase() ?? '';
       return Object.hasOwn(UNITS, name) ? takes([STRING, STRING], UNITS[name].type)(args) : undefined;
     },
     body: rowWise(parseInterval),

@@ -9,9 +9,9 @@ import { castColumn } from '../cast.ts';
 import { checkedTime, joinTime, secondsOf, splitTime, utcSecondsAt } from '../cast-time.ts';
 import { floorMod, weekdayOf } from '../civil.ts';
 import { isTemporal } from '../coerce.ts';
-import { withNulls } from '../columns.ts';
+import { broadcast, withNulls } from '../columns.ts';
 import { divideRounded } from '../decimal.ts';
-import { type Call, type EagerFunction, either, type Family, takes } from '../function.ts';
+import { type Call, type EagerFunction, type Family, takes } from '../function.ts';
 import { onNumbers, onScalars, rowWise } from '../row-wise.ts';
 import { formatTime, parseTime } from '../time-pattern.ts';
 import { startOfPeriod } from './dates.ts';
@@ -59,13 +59,16 @@ function zoneShift(help: string, shift: (seconds: number, zoneName: string) => n
   };
 }
 
-const parseSeconds = rowWise((text: string, pattern: string) => {
-  const seconds = parseTime(text, pattern);
+const parseSeconds = rowWise((text: string, pattern?: string) => {
+  const seconds =
+    pattern === undefined ? parseTime(text.replace(/\.\d+$/, ''), USUAL_PATTERN) : parseTime(text, pattern);
   return seconds === undefined ? null : BigInt(seconds);
 });
 
 function unixSeconds(args: readonly Column[], call: Call): Column {
-  return isTemporal(args[0].type) ? castColumn(args[0], BIGINT, call.arena, 'lenient') : parseSeconds(args, call);
+  if (!isTemporal(args[0].type)) return parseSeconds(args, call);
+  const { length, validity, arena } = call;
+  return withNulls(castColumn(broadcast(args[0], length, arena), BIGINT, arena, 'lenient'), validity, arena);
 }
 
 export const timestamps: Family = {
@@ -87,10 +90,8 @@ export const timestamps: Family = {
   },
   'unix_timestamp to_unix_timestamp': {
     help: 'unix_timestamp(time) - the seconds since 1970; unix_timestamp(text, pattern) - those of text in that pattern',
-    signature: either(takes([TIMESTAMP], BIGINT), (args) =>
-      takes([args[0] && isTemporal(args[0].type) ? TIMESTAMP : STRING, STRING], BIGINT)(args),
-    ),
-    body: (args, call) => withNulls(unixSeconds(args, call), call.validity, call.arena),
+    signature: (args) => takes([args[0] && isTemporal(args[0].type) ? TIMESTAMP : STRING, STRING], BIGINT, 1)(args),
+    body: unixSeconds,
   },
   from_unixtime: {
     help: 'from_unixtime(seconds[, pattern]) - the time that many seconds after 1970, as text',

@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { BIGINT, BOOLEAN, type DataType, DOUBLE, FLOAT, INT, isInteger, SMALLINT, STRING } from '../../batch/types.ts';
 import { messageOf, SkepError } from '../../errors.ts';
 import { castColumn } from '../cast.ts';
-import { type EagerFunction, type Family, takes } from '../function.ts';
+import { type EagerFunction, type Family, STRINGS, takes } from '../function.ts';
 import { memoized, type RowResult, rowWise } from '../row-wise.ts';
 
 interface Context {
@@ -56,10 +56,8 @@ function numberQuery(name: string, type: DataType): EagerFunction {
 }
 
 export const xpath: Family = {
-  xpath: query(
-    'xpath(xml, path) - the texts and attribute values that the path selects',
-    { kind: 'array', element: STRING },
-    (path, context) => path.select(context).flatMap(({ nodeValue }) => nodeValue ?? []),
+  xpath: query('xpath(xml, path) - the texts and attribute values that the path selects', STRINGS, (path, context) =>
+    path.select(context).flatMap(({ nodeValue }) => nodeValue ?? []),
   ),
   xpath_string: query('xpath_string(xml, path) - the text of the first node selected', STRING, (path, context) =>
     path.evaluateString(context),

@@ -51,8 +51,9 @@ function compareWide(a: usize, aStep: i32, b: usize, bStep: i32, accepted: i32, 
   }
 }
 
-export function compareIntegers(
+export function compareFixed(
   width: i32,
+  floating: bool,
   a: usize,
   aStep: i32,
   b: usize,
@@ -61,25 +62,13 @@ export function compareIntegers(
   out: usize,
   rows: i32,
 ): void {
-  if (width === 1) compareLanes<i8, i8>(a, aStep, b, bStep, accepted, out, rows);
+  if (floating && width === 4) compareLanes<f32, i32>(a, aStep, b, bStep, accepted, out, rows);
+  else if (floating) compareLanes<f64, i64>(a, aStep, b, bStep, accepted, out, rows);
+  else if (width === 1) compareLanes<i8, i8>(a, aStep, b, bStep, accepted, out, rows);
   else if (width === 2) compareLanes<i16, i16>(a, aStep, b, bStep, accepted, out, rows);
   else if (width === 4) compareLanes<i32, i32>(a, aStep, b, bStep, accepted, out, rows);
   else if (width === 8) compareLanes<i64, i64>(a, aStep, b, bStep, accepted, out, rows);
   else compareWide(a, aStep, b, bStep, accepted, out, rows);
-}
-
-export function compareFloats(
-  width: i32,
-  a: usize,
-  aStep: i32,
-  b: usize,
-  bStep: i32,
-  accepted: i32,
-  out: usize,
-  rows: i32,
-): void {
-  if (width === 4) compareLanes<f32, i32>(a, aStep, b, bStep, accepted, out, rows);
-  else compareLanes<f64, i64>(a, aStep, b, bStep, accepted, out, rows);
 }
 
 export function compareBytes(

@@ -1,4 +1,4 @@
-export { compareBytes, compareFloats, compareIntegers } from './compare';
+export { compareBytes, compareFixed } from './compare';
 export { calculateDecimals } from './decimal';
 export { calculateIntegers } from './integer';
 export { matchLike } from './like';

@@ -69,8 +69,9 @@ function append<T, Bits>(
   }
 }
 
-export function appendIntegers(
+export function appendFixed(
   width: i32,
+  floating: bool,
   values: usize,
   validity: usize,
   nullMarker: i32,
@@ -78,23 +79,12 @@ export function appendIntegers(
   ends: usize,
   rows: i32,
 ): void {
-  if (width === 1) append<i8, i8>(values, 1, validity, nullMarker, flip, ends, rows);
+  if (floating && width === 4) append<f32, i32>(values, 1, validity, nullMarker, flip, ends, rows);
+  else if (floating) append<f64, i64>(values, 1, validity, nullMarker, flip, ends, rows);
+  else if (width === 1) append<i8, i8>(values, 1, validity, nullMarker, flip, ends, rows);
   else if (width === 2) append<i16, i16>(values, 1, validity, nullMarker, flip, ends, rows);
   else if (width === 4) append<i32, i32>(values, 1, validity, nullMarker, flip, ends, rows);
   else append<i64, i64>(values, width >> 3, validity, nullMarker, flip, ends, rows);
-}
-
-export function appendFloats(
-  width: i32,
-  values: usize,
-  validity: usize,
-  nullMarker: i32,
-  flip: i32,
-  ends: usize,
-  rows: i32,
-): void {
-  if (width === 4) append<f32, i32>(values, 1, validity, nullMarker, flip, ends, rows);
-  else append<f64, i64>(values, 1, validity, nullMarker, flip, ends, rows);
 }
 
 function copyEscaped(target: usize, source: usize, length: i32, flip: i32): usize {

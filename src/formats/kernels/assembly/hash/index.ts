@@ -1,3 +1,3 @@
-export { appendBytes, appendFloats, appendIntegers, packKeys, placeKeys, reserveBytes } from './encode';
+export { appendBytes, appendFixed, packKeys, placeKeys, reserveBytes } from './encode';
 export { sortKeys } from './sort';
 export { lookUpKeys, moveSlots } from './table';
