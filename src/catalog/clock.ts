@@ -1,4 +1,4 @@
-import { setTimeout as delay } from 'node:timers/promises';
+import { setTimeout as delay, setImmediate as nextTurn } from 'node:timers/promises';
 
 /** Time and timers. A simulation brings its own. */
 export interface Clock {
@@ -10,5 +10,43 @@ export interface Clock {
 
 export const systemClock: Clock = {
   now: () => Date.now(),
-  sleep: (ms, { background, signal } = {}) => delay(ms, undefined, { ref: !background, signal }).catch(() => {}),
+  sleep: (ms, { background, signal } = {}) =>
+    ms === 0 ? nextTurn() : delay(ms, undefined, { ref: !background, signal }).catch(() => {}),
 };
+
+/** What it takes to wait for others, and for how long. */
+export interface Patience {
+  readonly clock: Clock;
+  readonly random: () => number;
+  readonly retryTimeoutMs: number;
+}
+
+const LONGEST_PAUSE_MS = 100;
+
+/** Pauses for longer each time, at random so that rivals drift apart. The pause gives false once time is up. */
+export function backOff({ clock, random, retryTimeoutMs }: Patience): () => Promise<boolean> {
+  const deadline = clock.now() + retryTimeoutMs;
+  let pauseMs = 1;
+  return async () => {
+    if (clock.now() >= deadline) return false;
+    await clock.sleep(Math.ceil(pauseMs * random()));
+    pauseMs = Math.min(1.5 * pauseMs, LONGEST_PAUSE_MS);
+    return true;
+  };
+}
+
+/** Repeats `work` after failures that `isPassing` accepts, until time is up. */
+export async function retrying<Result>(
+  patience: Patience,
+  isPassing: (error: unknown) => boolean,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const pause = backOff(patience);
+  for (;;) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(isPassing(error) && (await pause()))) throw error;
+    }
+  }
+}

@@ -3,3 +3,4 @@ export type * from './api/reports.ts';
 export type * from './api/table.ts';
 export type * from './api/warehouse.ts';
 export type { Clock } from './clock.ts';
+export { openWarehouse } from './open.ts';

@@ -27,7 +27,7 @@ export interface TransactionInfo {
   readonly id: number;
   /** An aborted transaction is listed until its files are gone. */
   readonly state: 'open' | 'aborted';
-  readonly purpose: 'read' | 'write' | 'compaction';
+  readonly purpose: 'read' | 'write' | 'compaction' | 'cleaning';
   readonly startedAt: Date;
   readonly heartbeatAt: Date;
   readonly user: string;

@@ -1,4 +1,4 @@
-import type { Batch } from '../../formats/batch/batch.ts';
+import type { Batch, UnparsedFields } from '../../formats/batch/batch.ts';
 import type { Schema } from '../../formats/batch/types.ts';
 import type { Scan, ScanOptions } from '../../formats/files/scan.ts';
 import type { RowInput } from '../../formats/rows/input.ts';
@@ -18,6 +18,8 @@ export interface WriteResult {
   readonly rowsChanged: number;
   /** The version that the write made, if it changed a transactional table and committed by itself. */
   readonly version?: number;
+  /** The text fields that a scan given as the input read as NULL because they did not parse. */
+  readonly unparsed?: UnparsedFields;
 }
 
 export interface InsertOptions extends ThreadOptions {
@@ -83,8 +85,8 @@ export interface CompactOptions extends ThreadOptions {
 }
 
 export interface IngestOptions {
-  /** Callers wait while this much is held uncommitted. The default is 32 MiB. */
-  readonly maxBufferedBytes?: number;
+  /** A commit takes no further append once it has this many rows. The default is 100,000. */
+  readonly groupRows?: number;
 }
 
 /** Marks an append, so that repeating it has no effect. A producer's sequence numbers must rise. */
@@ -95,8 +97,10 @@ export interface Delivery {
 
 /** A writer that many callers share. Appends that arrive during one commit go into the next together. */
 export interface Ingest {
-  /** Resolves once the rows are committed. */
+  /** Resolves once the rows are committed. Until then they must not change. */
   append(rows: RowInput, delivery?: Delivery): Promise<void>;
+  /** Back-pressure for callers that do not await each append: resolves when less than a full group is waiting. */
+  ready(): Promise<void>;
   /** The highest sequence number committed for a producer, from which it resumes after a restart. */
   lastSequence(producerId: string): Promise<number | undefined>;
   /** Commits what is left. */

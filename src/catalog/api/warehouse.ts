@@ -36,7 +36,8 @@ export interface Scope {
   createTable(name: TableName, options: TableOptions): Promise<Table>;
   /**
    * Runs `work` as one statement: on one snapshot, and whole or not at all. On a warehouse it commits, runs again after
-   * a conflict, and may write ordinary tables. In a transaction, a failure undoes only this statement.
+   * a conflict, and may write ordinary tables. In a transaction, a failure after one of its writes has
+   * succeeded rolls the transaction back.
    */
   statement<Result>(work: (scope: Scope) => Promise<Result>): Promise<Result>;
 }

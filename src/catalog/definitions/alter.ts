@@ -1,0 +1,118 @@
+import { scanTable } from '../../acid/read/scan.ts';
+import { findField } from '../../formats/batch/types.ts';
+import { SkepError } from '../../formats/errors.ts';
+import type { TableChanges, TableDefinition } from '../api/definitions.ts';
+import type { Context } from '../context.ts';
+import { toJson } from '../store/json.ts';
+import type { TableRow } from '../store/rows.ts';
+import type { Step } from '../store/store.ts';
+import { listSnapshot, readSnapshot } from '../transactions/snapshot.ts';
+import { checkUnreplaced, inRetriedTransaction, type Txn } from '../transactions/txn.ts';
+import { addVersion } from '../transactions/versions.ts';
+import { constraintsOf } from '../writes/constraints.ts';
+import { convertTable } from './adopt.ts';
+import { resolveDefinition } from './create.ts';
+import { redefineTable } from './define.ts';
+import { checkTransactionalChange, isRebucketed } from './evolution.ts';
+import { definitionColumns, fieldsOf, layoutOf } from './layout.ts';
+import { checkClearOfTransactional, folderPath, storedFolder, storedPath, userPath } from './locations.ts';
+import { labelOf } from './names.ts';
+import { checkUnwritten, conflictIn, markUnexamined, partitionsAt, updateLivePartitions } from './partition-rows.ts';
+import { checkKind, reloadTable, type StoredTable, updateTable } from './stored-table.ts';
+
+/** Hive's switches for matching a file's columns by position, by the name of the SerDe. */
+const POSITIONAL = { OrcSerde: 'orc.force.positional.evolution', ParquetHiveSerDe: 'parquet.column.index.access' };
+
+/** An ordinary table matches files by name, so a renamed column would read as NULL unless it goes by position now. */
+function keepingRenamedColumns(old: TableDefinition, definition: TableDefinition): TableDefinition {
+  const places = old.columns.map(({ name }) => findField(definition.columns, name));
+  const isRenamed = places.some((place, index) => place < 0 && index < definition.columns.length);
+  const isReordered = places.some((place, index) => place >= 0 && place !== index);
+  const property = Object.entries(POSITIONAL).find(([serde]) => definition.storage.serde.endsWith(serde))?.[1];
+  if (!property || !isRenamed || isReordered || definition.transactional || definition.view) return definition;
+  return { ...definition, properties: { [property]: 'true', ...definition.properties } };
+}
+
+function rulesOf({ columns, checks }: TableDefinition): string {
+  return toJson([columns.flatMap((column, index) => (column.notNull ? index : [])), checks]);
+}
+
+/** A new constraint must hold for the rows that are there, and no rows may come between the test and the change. */
+async function checkExistingRows(txn: Txn, table: StoredTable, definition: TableDefinition): Promise<void> {
+  const { context } = txn;
+  const altered = { ...table, definition };
+  const pin = { ...(await txn.pin(table)), table: altered };
+  const snapshot = (await listSnapshot(context, altered)) ?? (await readSnapshot(context, pin));
+  for (const { message, violated } of await constraintsOf(context, definition)) {
+    const scan = scanTable(layoutOf(context, altered), async () => snapshot, {
+      columns: [],
+      where: violated,
+      limit: 1,
+    });
+    if ((await scan.toArray()).length > 0) {
+      throw new SkepError('CONSTRAINT_VIOLATION', `${labelOf(table)} has rows that break the new rule: ${message}`);
+    }
+  }
+  txn.add({ apply: ({ db }) => checkUnwritten(db, table, txn.id) });
+}
+
+/** Files are found by their bucket, so those written for other buckets would be passed over. */
+async function checkNoFiles(txn: Txn, table: StoredTable): Promise<void> {
+  if ((await listSnapshot(txn.context, table))?.files.length) {
+    throw new SkepError('SCHEMA_MISMATCH', `${labelOf(table)}: its bucketing cannot change while it has files`);
+  }
+}
+
+/** The partitions stay where they are, as in Hive. */
+async function relocate(context: Context, step: Step, table: StoredTable, path: string): Promise<Partial<TableRow>> {
+  await checkClearOfTransactional(context, step.db, path, table.id);
+  const moved = { ...table, location: storedPath(context.path, path) };
+  for (const { name, folder } of await partitionsAt(step.db, table.id)) {
+    const stored = name && storedFolder(context, moved, folderPath(context, table, folder));
+    await updateLivePartitions(step.db, table.id, [name], { folder: stored, irregular: Number(stored !== name) });
+  }
+  return { location: moved.location };
+}
+
+/** What a concurrent write depends on. */
+function writtenForm(definition: TableDefinition): string {
+  const { columns, bucketing, storage, serdeProperties } = definition;
+  return toJson([fieldsOf(columns), rulesOf(definition), bucketing, storage, serdeProperties]);
+}
+
+async function alter(txn: Txn, opened: StoredTable, changes: TableChanges): Promise<void> {
+  const { context } = txn;
+  const table = await txn.step(({ db }) => reloadTable(db, opened));
+  const old = table.definition;
+  const definition = await resolveDefinition(context, keepingRenamedColumns(old, redefineTable(old, changes)));
+  const path = changes.location === undefined ? undefined : userPath(changes.location);
+  if (path !== undefined) checkKind({ ...table, definition }, 'ordinary', 'SET LOCATION');
+  if (old.transactional) checkTransactionalChange(old, definition);
+  else if (definition.bucketing && isRebucketed(old, definition)) await checkNoFiles(txn, table);
+  if (rulesOf(old) !== rulesOf(definition) && !old.view) await checkExistingRows(txn, table, definition);
+
+  const changesWrites = path !== undefined || writtenForm(old) !== writtenForm(definition);
+  const changesColumns = toJson(fieldsOf(old.columns)) !== toJson(fieldsOf(definition.columns));
+  txn.add({
+    async apply(step) {
+      const current = await checkUnreplaced(step.db, table, txn.id);
+      if (toJson(current.definition) !== toJson(old))
+        throw conflictIn(table, '', 'a concurrent transaction altered it');
+      const moved = path === undefined ? {} : await relocate(context, step, current, path);
+      await updateTable(step.db, table.id, {
+        ...definitionColumns(definition),
+        ...moved,
+        ...(changesWrites && { replaced_tick: step.tick }),
+      });
+      if (old.transactional && changesColumns)
+        await addVersion(step, current, { operation: 'ALTER', previous_definition: toJson(old) });
+      // The properties decide when to compact.
+      if (old.transactional) await markUnexamined(step.db, table.id);
+    },
+  });
+  if (definition.transactional && !old.transactional) await convertTable(txn, table, definition);
+}
+
+export function alterTable(context: Context, table: StoredTable, changes: TableChanges): Promise<void> {
+  return inRetriedTransaction(context, (txn) => alter(txn, table, changes));
+}

@@ -1,0 +1,76 @@
+import { resolve } from 'node:path';
+import { SkepError } from '../../formats/errors.ts';
+import type { DatabaseInfo, DatabaseOptions } from '../api/definitions.ts';
+import type { Context } from '../context.ts';
+import type { DatabaseRow, Db } from '../store/rows.ts';
+import { makeLastingFolder, storedPath, userPath } from './locations.ts';
+
+export function findDatabase(db: Db, name: string): Promise<DatabaseRow | undefined> {
+  return db.selectFrom('databases').selectAll().where('name', '=', name).executeTakeFirst();
+}
+
+export async function requireDatabase(db: Db, name: string): Promise<DatabaseRow> {
+  const row = await findDatabase(db, name);
+  if (!row) throw new SkepError('NOT_FOUND', `there is no database ${name}`);
+  return row;
+}
+
+export async function databaseNames(db: Db): Promise<string[]> {
+  const rows = await db.selectFrom('databases').select('name').orderBy('name').execute();
+  return rows.map((row) => row.name);
+}
+
+export async function tableNames(db: Db, database: string): Promise<string[]> {
+  await requireDatabase(db, database);
+  const visible = db.selectFrom('tables').where('database_name', '=', database).where('hidden_tick', '=', 0);
+  return (await visible.select('name').orderBy('name').execute()).map((row) => row.name);
+}
+
+export async function describeDatabase(context: Context, name: string): Promise<DatabaseInfo> {
+  const { location, comment, properties } = await context.store.read((db) => requireDatabase(db, name));
+  return {
+    name,
+    location: resolve(context.path, location),
+    comment: comment ?? undefined,
+    properties: JSON.parse(properties),
+  };
+}
+
+export function defaultDatabaseLocation(name: string): string {
+  return `${name}.db`;
+}
+
+function withOptions(context: Context, row: DatabaseRow, options: DatabaseOptions): DatabaseRow {
+  return {
+    name: row.name,
+    location: options.location === undefined ? row.location : storedPath(context.path, userPath(options.location)),
+    comment: options.comment ?? row.comment,
+    properties: JSON.stringify({ ...JSON.parse(row.properties), ...options.properties }),
+  };
+}
+
+export async function createDatabase(
+  context: Context,
+  name: string,
+  options: DatabaseOptions & { readonly ifNotExists?: boolean },
+): Promise<void> {
+  const blank = { name, location: defaultDatabaseLocation(name), comment: null, properties: '{}' };
+  const row = withOptions(context, blank, options);
+  const isNew = async (db: Db): Promise<boolean> => {
+    const found = await findDatabase(db, name);
+    if (found && !options.ifNotExists) throw new SkepError('ALREADY_EXISTS', `there is already a database ${name}`);
+    return !found;
+  };
+  if (!(await context.store.read(isNew))) return;
+  await makeLastingFolder(context, resolve(context.path, row.location));
+  await context.store.write(async ({ db }) => {
+    if (await isNew(db)) await db.insertInto('databases').values(row).execute();
+  });
+}
+
+export function alterDatabase(context: Context, name: string, changes: DatabaseOptions): Promise<void> {
+  return context.store.write(async ({ db }) => {
+    const row = withOptions(context, await requireDatabase(db, name), changes);
+    await db.updateTable('databases').set(row).where('name', '=', name).execute();
+  });
+}

@@ -1,0 +1,122 @@
+// Locations as the catalog stores them, and the rules on which folders may be taken or deleted.
+
+import { realpath } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { SkepError } from '../../formats/errors.ts';
+import type { Context } from '../context.ts';
+import type { Db } from '../store/rows.ts';
+import { labelOf } from './names.ts';
+import { type StoredTable, toStoredTable } from './stored-table.ts';
+
+/** A path or `file:` URL that a user gave, made absolute. */
+export function userPath(location: string): string {
+  if (location.startsWith('file:')) return resolve(fileURLToPath(location));
+  if (/^\w{2,}:\/\//.test(location)) throw new SkepError('UNSUPPORTED', `${location}: only local paths are supported`);
+  if (location === '') throw new SkepError('INVALID_ARGUMENT', 'a path cannot be empty');
+  return resolve(location);
+}
+
+/** Whether `path` is `folder` or lies inside it. */
+export function isWithin(folder: string, path: string): boolean {
+  const steps = relative(folder, path);
+  return steps.split(sep)[0] !== '..' && !isAbsolute(steps);
+}
+
+/** Relative if the path lies inside `root`, so that the root can be moved. */
+export function storedPath(root: string, path: string): string {
+  return isWithin(root, path) ? relative(root, path).replaceAll(sep, '/') : path;
+}
+
+export function tablePath(context: Context, table: { readonly location: string }): string {
+  return resolve(context.path, table.location);
+}
+
+/** A partition's folder as it is stored. It leads up from the table if that keeps it valid in a copied warehouse. */
+export function storedFolder(context: Context, table: StoredTable, path: string): string {
+  const root = tablePath(context, table);
+  const movesAlong = isWithin(context.path, root) && isWithin(context.path, path);
+  return movesAlong ? relative(root, path).replaceAll(sep, '/') : storedPath(root, path);
+}
+
+export function folderPath(context: Context, table: StoredTable, folder: string): string {
+  return resolve(context.path, table.location, folder);
+}
+
+export async function checkRemovable(context: Context, path: string): Promise<void> {
+  const real = (given: string): Promise<string> => realpath(given).catch(() => given);
+  const folder = await real(path);
+  const guarded = {
+    'the warehouse': context.path,
+    'the catalog': context.catalogPath,
+    'the home directory': homedir(),
+    'the working directory': process.cwd(),
+  };
+  for (const [what, inside] of Object.entries(guarded)) {
+    if (isWithin(folder, await real(inside))) {
+      throw new SkepError('INVALID_ARGUMENT', `${path}: refusing to delete from a folder that is or holds ${what}`);
+    }
+  }
+}
+
+/** The tables, dropped ones too, whose folder is `path`, lies inside it or holds it. */
+async function tablesAround(context: Context, db: Db, path: string): Promise<StoredTable[]> {
+  const location = storedPath(context.path, path);
+  const enclosing = [location];
+  for (let inner = path; inner !== dirname(inner); inner = dirname(inner)) {
+    enclosing.push(storedPath(context.path, dirname(inner)));
+  }
+  const rows = await db
+    .selectFrom('tables')
+    .selectAll()
+    .where((row) => row('location', 'in', enclosing).or(row.between('location', `${location}/`, `${location}0`)))
+    .execute();
+  return rows.map(toStoredTable).filter((table) => {
+    const other = tablePath(context, table);
+    return table.definition.kind !== 'view' && (isWithin(other, path) || isWithin(path, other));
+  });
+}
+
+/** Refuses a folder that overlaps another table's, if that is transactional: only its own commits may touch it. */
+export async function checkClearOfTransactional(context: Context, db: Db, path: string, ownId: number): Promise<void> {
+  const around = await tablesAround(context, db, path);
+  const other = around.find(({ id, definition }) => id !== ownId && definition.transactional);
+  if (other) {
+    const overlap = `it overlaps the folder of the transactional table ${labelOf(other)}`;
+    throw new SkepError('INVALID_ARGUMENT', `${path}: ${overlap}, which can be used only through that table`);
+  }
+}
+
+/** The other tables whose folder is `path` or lies inside it. */
+export async function tablesInside(context: Context, db: Db, path: string, ownId: number): Promise<StoredTable[]> {
+  const around = await tablesAround(context, db, path);
+  return around.filter((table) => table.id !== ownId && isWithin(path, tablePath(context, table)));
+}
+
+/** Refuses to empty a folder that holds more than a table's own files. */
+export async function checkReplaceable(context: Context, table: StoredTable, path: string): Promise<void> {
+  await checkRemovable(context, path);
+  const inside = await context.store.read((db) => tablesInside(context, db, path, table.id));
+  const other = inside.find((inner) => tablePath(context, inner) !== path);
+  if (other)
+    throw new SkepError('INVALID_ARGUMENT', `${path}: refusing to delete from a folder that holds ${labelOf(other)}`);
+}
+
+/** Whether a folder is absent, or holds nothing but empty folders. */
+export async function holdsNoFile(context: Context, path: string): Promise<boolean> {
+  const entry = await context.storage.stat(path);
+  if (!entry?.isDirectory) return entry === undefined;
+  for (const { name } of await context.storage.list(path)) {
+    if (!(await holdsNoFile(context, resolve(path, name)))) return false;
+  }
+  return true;
+}
+
+/** Makes a folder whose name, and those of its new parents, survive power loss. */
+export async function makeLastingFolder(context: Context, path: string): Promise<void> {
+  if ((await context.storage.stat(path))?.isDirectory) return;
+  await makeLastingFolder(context, dirname(path));
+  await context.storage.makeDirectory(path);
+  await context.storage.syncDirectory(dirname(path));
+}

@@ -1,0 +1,26 @@
+import { SkepError } from '../../formats/errors.ts';
+import type { TableName } from '../api/definitions.ts';
+
+export interface QualifiedName {
+  readonly database: string;
+  readonly name: string;
+}
+
+const NAME = /^[\p{L}\p{N}_]{1,128}$/u;
+
+/** A database's or table's name as it is stored. Names become folders, so few characters are allowed. */
+export function normalName(name: string): string {
+  if (typeof name === 'string' && NAME.test(name)) return name.toLowerCase();
+  throw new SkepError('INVALID_ARGUMENT', `'${name}' is not a name: use up to 128 letters, digits and underscores`);
+}
+
+export function qualify(table: TableName): QualifiedName {
+  if (typeof table !== 'string') return { database: normalName(table?.database), name: normalName(table.name) };
+  const dot = table.indexOf('.');
+  return { database: dot < 0 ? 'default' : normalName(table.slice(0, dot)), name: normalName(table.slice(dot + 1)) };
+}
+
+/** `database.table`, for messages. */
+export function labelOf(table: { readonly database_name: string; readonly name: string }): string {
+  return `${table.database_name}.${table.name}`;
+}

@@ -1,0 +1,85 @@
+// Partitions as users name them: by the values of their columns.
+
+import { partitionName, partitionValues } from '../../acid/layout/partitions.ts';
+import { Arena } from '../../formats/batch/arena.ts';
+import { compareScalars, type Scalar, scalarAt } from '../../formats/batch/scalar.ts';
+import { type DataType, findField, isText, STRING } from '../../formats/batch/types.ts';
+import { errorAt, SkepError } from '../../formats/errors.ts';
+import { castColumn } from '../../formats/expression/cast.ts';
+import { columnFromValues } from '../../formats/rows/from-rows.ts';
+import type { PartitionSpec } from '../api/definitions.ts';
+import { labelOf } from './names.ts';
+import type { StoredTable } from './stored-table.ts';
+
+/** Hive's name for a null partition value. */
+const DEFAULT_PARTITION = '__HIVE_DEFAULT_PARTITION__';
+
+function scalarOf(type: DataType, value: unknown): Scalar | null {
+  if (value === DEFAULT_PARTITION || value === '') return null;
+  const arena = new Arena();
+  const isWritten = typeof value === 'string' || (isText(type) && typeof value !== 'object');
+  if (!isWritten) return scalarAt(columnFromValues(type, [value], arena), 0);
+  return scalarAt(castColumn(columnFromValues(STRING, [String(value)], arena), type, arena, 'strict'), 0);
+}
+
+/** The values that a spec gives, under the table's own names for the columns. */
+export function fixedKeys(table: StoredTable, spec: PartitionSpec = {}): Map<string, Scalar | null> {
+  const keys = table.definition.partitionColumns;
+  const fixed = new Map<string, Scalar | null>();
+  for (const [name, value] of Object.entries(spec)) {
+    const key = keys[findField(keys, name)];
+    if (!key) throw new SkepError('NOT_FOUND', `${labelOf(table)} has no partition column '${name}'`);
+    if (value === undefined) throw new SkepError('INVALID_ARGUMENT', `the partition column ${name} is given no value`);
+    try {
+      fixed.set(key.name, scalarOf(key.type, value));
+    } catch (error) {
+      throw errorAt(`partition column ${name}`, error);
+    }
+  }
+  return fixed;
+}
+
+/** The one partition that a spec names, if it gives every partition column. */
+export function namedPartition(table: StoredTable, spec?: PartitionSpec): string | undefined {
+  const keys = table.definition.partitionColumns;
+  const fixed = fixedKeys(table, spec);
+  if (fixed.size < keys.length) return undefined;
+  return partitionName(
+    keys,
+    keys.map(({ name }) => fixed.get(name) ?? null),
+  );
+}
+
+export function requireNamedPartition(table: StoredTable, spec: PartitionSpec): string {
+  const name = namedPartition(table, spec);
+  if (name !== undefined) return name;
+  const keys = table.definition.partitionColumns.map((key) => key.name).join(', ');
+  throw new SkepError('INVALID_ARGUMENT', `${labelOf(table)}: a partition needs a value for each of ${keys}`);
+}
+
+/** The partitions that have the spec's values. */
+export function matching<Partition extends { readonly name: string }>(
+  table: StoredTable,
+  partitions: readonly Partition[],
+  spec?: PartitionSpec,
+): Partition[] {
+  const keys = table.definition.partitionColumns;
+  const fixed = [...fixedKeys(table, spec)].map(([name, value]) => ({ index: findField(keys, name), value }));
+  if (fixed.length === 0) return [...partitions];
+  return partitions.filter(({ name }) => {
+    const values = partitionValues(keys, name);
+    return fixed.every(({ index, value }) => compareScalars(values[index], value) === 0);
+  });
+}
+
+/** Like `matching`, but a spec that matches nothing is an error. */
+export function requireMatching<Partition extends { readonly name: string }>(
+  table: StoredTable,
+  partitions: readonly Partition[],
+  spec: PartitionSpec = {},
+): Partition[] {
+  const found = matching(table, partitions, spec);
+  const given = Object.entries(spec).map(([key, value]) => `${key}=${value}`);
+  if (found.length > 0 || given.length === 0) return found;
+  throw new SkepError('NOT_FOUND', `${labelOf(table)} has no partition ${given.join('/')}`);
+}

@@ -1,0 +1,80 @@
+import { SkepError } from '../../formats/errors.ts';
+import { suggestion } from '../../formats/suggest.ts';
+import type { TableDefinition } from '../api/definitions.ts';
+import { fromJson } from '../store/json.ts';
+import type { Db, TableRow } from '../store/rows.ts';
+import { tableNames } from './databases.ts';
+import { labelOf, type QualifiedName } from './names.ts';
+
+export interface StoredTable extends Readonly<Omit<TableRow, 'definition'>> {
+  readonly definition: TableDefinition;
+}
+
+export function toStoredTable(row: TableRow): StoredTable {
+  return { ...row, definition: fromJson(row.definition) };
+}
+
+export async function findTable(db: Db, { database, name }: QualifiedName): Promise<StoredTable | undefined> {
+  const row = await db
+    .selectFrom('tables')
+    .selectAll()
+    .where('database_name', '=', database)
+    .where('name', '=', name)
+    .where('hidden_tick', '=', 0)
+    .executeTakeFirst();
+  return row && toStoredTable(row);
+}
+
+/** Finds hidden tables too. */
+export async function findTableById(db: Db, id: number): Promise<StoredTable | undefined> {
+  const row = await db.selectFrom('tables').selectAll().where('id', '=', id).executeTakeFirst();
+  return row && toStoredTable(row);
+}
+
+export async function requireTable(db: Db, name: QualifiedName): Promise<StoredTable> {
+  const table = await findTable(db, name);
+  if (table) return table;
+  const near = suggestion(name.name, await tableNames(db, name.database));
+  throw new SkepError('NOT_FOUND', `there is no table ${name.database}.${name.name}${near}`);
+}
+
+export async function checkNameFree(db: Db, name: QualifiedName): Promise<void> {
+  if (await findTable(db, name)) {
+    throw new SkepError('ALREADY_EXISTS', `there is already a table ${name.database}.${name.name}`);
+  }
+}
+
+/** The table's present record, unless it was dropped. `creator` is a transaction that sees the tables it is making. */
+export async function reloadTable(db: Db, table: StoredTable, creator = 0): Promise<StoredTable> {
+  const found = await findTableById(db, table.id);
+  if (found && (found.hidden_tick === 0 || found.hidden_tick === creator)) return found;
+  throw new SkepError('NOT_FOUND', `the table ${labelOf(table)} has been dropped`);
+}
+
+export async function updateTable(db: Db, id: number, changes: Partial<TableRow>): Promise<void> {
+  await db.updateTable('tables').set(changes).where('id', '=', id).execute();
+}
+
+const NEEDS = {
+  files: { holds: ({ kind }: TableDefinition) => kind !== 'view', text: 'a table, not a view' },
+  ordinary: {
+    holds: ({ kind, transactional }: TableDefinition) => kind !== 'view' && !transactional,
+    text: 'a table that is not transactional',
+  },
+  transactional: { holds: ({ transactional }: TableDefinition) => !!transactional, text: 'a transactional table' },
+  full: {
+    holds: ({ transactional }: TableDefinition) => transactional === 'full',
+    text: 'a full transactional table (ORC, with transactional=true)',
+  },
+  partitioned: {
+    holds: ({ partitionColumns }: TableDefinition) => partitionColumns.length > 0,
+    text: 'a partitioned table',
+  },
+};
+
+/** Refuses an operation that this kind of table does not have. */
+export function checkKind(table: StoredTable, need: keyof typeof NEEDS, operation: string): void {
+  if (!NEEDS[need].holds(table.definition)) {
+    throw new SkepError('UNSUPPORTED', `${labelOf(table)}: ${operation} needs ${NEEDS[need].text}`);
+  }
+}

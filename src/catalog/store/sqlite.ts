@@ -1,0 +1,118 @@
+import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
+import {
+  type CompiledQuery,
+  type DatabaseConnection,
+  DummyDriver,
+  Kysely,
+  type QueryResult,
+  SqliteAdapter,
+  SqliteIntrospector,
+  SqliteQueryCompiler,
+} from 'kysely';
+import { corrupt, SkepError } from '../../formats/errors.ts';
+import type { Db } from './rows.ts';
+import type { Access, Backend } from './store.ts';
+
+const SQLITE_BUSY = 5;
+const MOST_CACHED_STATEMENTS = 500;
+
+/** Hands Kysely the one connection. The store begins and ends transactions itself. */
+class OneConnectionDriver extends DummyDriver {
+  readonly #connection: DatabaseConnection;
+
+  constructor(connection: DatabaseConnection) {
+    super();
+    this.#connection = connection;
+  }
+
+  override async acquireConnection(): Promise<DatabaseConnection> {
+    return this.#connection;
+  }
+}
+
+/** The embedded catalog: one SQLite file with a write-ahead log, which several processes may share. */
+export class SqliteBackend implements Backend, DatabaseConnection {
+  readonly name: string;
+  readonly db: Db;
+  readonly #database: DatabaseSyncInstance;
+  readonly #statements = new Map<string, StatementSyncInstance>();
+  #syncs: boolean | undefined;
+
+  constructor(path: string) {
+    this.name = path;
+    // With no time-out SQLite reports a busy database at once, and the store waits on a timer.
+    this.#database = new DatabaseSync(path, { timeout: 0 });
+    this.db = new Kysely({
+      dialect: {
+        createDriver: () => new OneConnectionDriver(this),
+        createAdapter: () => new SqliteAdapter(),
+        createQueryCompiler: () => new SqliteQueryCompiler(),
+        createIntrospector: (db) => new SqliteIntrospector(db),
+      },
+    });
+  }
+
+  async prepare(): Promise<void> {
+    this.#database.exec('pragma journal_mode = wal; pragma fullfsync = on');
+  }
+
+  async begin(access: Access): Promise<void> {
+    if (access !== 'read' && this.#syncs !== (access === 'durable')) {
+      this.#database.exec(`pragma synchronous = ${access === 'durable' ? 'full' : 'normal'}`);
+      this.#syncs = access === 'durable';
+    }
+    this.#statement(access === 'read' ? 'begin' : 'begin immediate').run();
+  }
+
+  async commit(): Promise<void> {
+    this.#statement('commit').run();
+  }
+
+  async rollback(): Promise<void> {
+    if (this.#database.isTransaction) this.#statement('rollback').run();
+  }
+
+  isBusy(error: unknown): boolean {
+    return (((error as { errcode?: number }).errcode ?? 0) & 0xff) === SQLITE_BUSY;
+  }
+
+  async verify(): Promise<void> {
+    const { quick_check: verdict } = this.#database.prepare('pragma quick_check(1)').get();
+    if (verdict !== 'ok') throw corrupt(`${this.name}: ${verdict}`);
+  }
+
+  async erase(): Promise<void> {
+    this.#database.exec('vacuum');
+    if (this.#database.prepare('pragma wal_checkpoint(truncate)').get().busy) {
+      throw Object.assign(new Error('the write-ahead log is in use'), { errcode: SQLITE_BUSY });
+    }
+  }
+
+  async copyTo(path: string): Promise<void> {
+    this.#database.prepare('vacuum into ?').run(path);
+  }
+
+  async close(): Promise<void> {
+    this.#database.close();
+  }
+
+  async executeQuery<Row>({ sql, parameters, query }: CompiledQuery): Promise<QueryResult<Row>> {
+    const statement = this.#statement(sql);
+    if (query.kind === 'SelectQueryNode') return { rows: statement.all(...parameters) };
+    return { rows: [], numAffectedRows: BigInt(statement.run(...parameters).changes) };
+  }
+
+  streamQuery(): never {
+    throw new SkepError('INTERNAL', 'the catalog streams no query');
+  }
+
+  #statement(sql: string): StatementSyncInstance {
+    let statement = this.#statements.get(sql);
+    if (!statement) {
+      if (this.#statements.size === MOST_CACHED_STATEMENTS) this.#statements.clear();
+      statement = this.#database.prepare(sql);
+      this.#statements.set(sql, statement);
+    }
+    return statement;
+  }
+}

@@ -1,0 +1,274 @@
+import { virtualColumns } from '../acid/layout/events.ts';
+import { sumOf } from '../acid/layout/group.ts';
+import { isDeleteDelta } from '../acid/layout/names.ts';
+import type { TableSnapshot } from '../acid/layout/table.ts';
+import { type Pinned, scanTable } from '../acid/read/scan.ts';
+import type { Batch } from '../formats/batch/batch.ts';
+import type { Schema } from '../formats/batch/types.ts';
+import { SkepError } from '../formats/errors.ts';
+import type { Expression } from '../formats/expression/expression.ts';
+import { Scan } from '../formats/files/scan.ts';
+import type { RowInput } from '../formats/rows/input.ts';
+import type { PartitionInfo, PartitionSpec, TableChanges, TableDefinition } from './api/definitions.ts';
+import type { CompactionInfo, CompactionKind } from './api/reports.ts';
+import type * as Api from './api/table.ts';
+import type { Context } from './context.ts';
+import { alterTable } from './definitions/alter.ts';
+import { layoutOf, schemaOf } from './definitions/layout.ts';
+import { tablePath } from './definitions/locations.ts';
+import { labelOf } from './definitions/names.ts';
+import * as partitions from './definitions/partitions.ts';
+import { checkKind, reloadTable, type StoredTable } from './definitions/stored-table.ts';
+import { changesOf, followChanges } from './history/changes.ts';
+import { purgeHistory } from './history/purge.ts';
+import { runStatement, type Session } from './session.ts';
+import { totalBytes } from './transactions/directories.ts';
+import { listSnapshot, pinSnapshot } from './transactions/snapshot.ts';
+import { inRetriedTransaction } from './transactions/txn.ts';
+import { readHistory, resolveVersion, tableAt } from './transactions/versions.ts';
+import { requestCompactions } from './upkeep/compactor.ts';
+import { concatenate, load } from './writes/files.ts';
+import { GroupCommitter } from './writes/ingest.ts';
+import * as statements from './writes/statements.ts';
+import type { TableChange } from './writes/table-change.ts';
+
+type Arguments<Method extends keyof Api.Table> = Api.Table[Method] extends (...all: infer All) => unknown ? All : never;
+
+/** A table as users hold it: by itself, within a transaction, or at a past version. */
+export class TableHandle implements Api.Table {
+  readonly #context: Context;
+  readonly #session: Session | undefined;
+  readonly #version: number | undefined;
+  #table: StoredTable;
+
+  constructor(
+    context: Context,
+    table: StoredTable,
+    view: { readonly session?: Session; readonly version?: number } = {},
+  ) {
+    this.#context = context;
+    this.#table = table;
+    this.#session = view.session;
+    this.#version = view.version;
+  }
+
+  get database(): string {
+    return this.#table.database_name;
+  }
+
+  get name(): string {
+    return this.#table.name;
+  }
+
+  get definition(): TableDefinition {
+    return this.#table.definition;
+  }
+
+  get schema(): Schema {
+    return schemaOf(this.definition);
+  }
+
+  get virtualColumns(): Schema {
+    return virtualColumns(layoutOf(this.#context, this.#table));
+  }
+
+  get location(): string {
+    return tablePath(this.#context, this.#table);
+  }
+
+  get createdAt(): Date {
+    return new Date(this.#table.created_at);
+  }
+
+  scan({ asOf = this.#version, ...options }: Api.TableScanOptions = {}): Scan {
+    const table = this.#table;
+    checkKind(table, asOf === undefined ? 'files' : 'transactional', asOf === undefined ? 'a scan' : 'time travel');
+    const { parseExpression, threads } = this.#context;
+    const open = (filter?: Expression): Promise<Pinned<TableSnapshot>> => this.#snapshot(table, asOf, filter);
+    return scanTable(layoutOf(this.#context, table), open, {
+      ...options,
+      threads: options.threads ?? threads,
+      parseExpression,
+    });
+  }
+
+  async asOf(asOf: Api.AsOf): Promise<Api.Table> {
+    return this.#context.store.read(async (db) => {
+      const table = await reloadTable(db, this.#table);
+      checkKind(table, 'transactional', 'time travel');
+      const version = await resolveVersion(db, table, asOf);
+      return new TableHandle(this.#context, await tableAt(db, table, version), { version });
+    });
+  }
+
+  async size(): ReturnType<Api.Table['size']> {
+    checkKind(this.#table, 'files', 'a size');
+    const { files, writeIds, pendingDeletes, close } = await this.#snapshot(this.#table, this.#version);
+    await close?.();
+    const hidesRows = !writeIds || writeIds.open.length + writeIds.aborted.length + (pendingDeletes?.size ?? 0) > 0;
+    const isExact = !hidesRows && files.every((file) => file.numRows !== undefined && !isDeleteDelta(file.directory));
+    const numRows = isExact ? sumOf(files, (file) => file.numRows ?? 0) : undefined;
+    return { numFiles: files.length, bytes: totalBytes(files), numRows };
+  }
+
+  insert(rows: RowInput, options: Api.InsertOptions = {}): Promise<Api.WriteResult> {
+    return this.#write((change) => statements.insert(change, rows, { ...options, operation: 'INSERT' }), rows);
+  }
+
+  overwrite(rows: RowInput, options: Api.InsertOptions = {}): Promise<Api.WriteResult> {
+    return this.#write(
+      (change) => statements.insert(change, rows, { ...options, operation: 'OVERWRITE', overwrite: true }),
+      rows,
+    );
+  }
+
+  truncate(partition?: PartitionSpec): Promise<Api.WriteResult> {
+    return this.#write((change) => statements.truncate(change, partition));
+  }
+
+  load(paths: string | readonly string[], options: Api.LoadOptions = {}): Promise<Api.WriteResult> {
+    return this.#write((change) => load(change, [paths].flat(), options));
+  }
+
+  update(options: Api.UpdateOptions): Promise<Api.WriteResult> {
+    return this.#write((change) => statements.update(change, options));
+  }
+
+  delete(options: Api.DeleteOptions = {}): Promise<Api.WriteResult> {
+    return this.#write((change) => statements.deleteRows(change, options));
+  }
+
+  async merge(source: RowInput, options: Api.MergeOptions): Promise<Api.WriteResult> {
+    const rows = await statements.heldRows(source);
+    return this.#write((change) => statements.merge(change, rows, options), rows);
+  }
+
+  async upsert(...[source, options]: Arguments<'upsert'>): Promise<Api.WriteResult> {
+    const rows = await statements.heldRows(source);
+    return this.#write((change) => statements.upsert(change, rows, options), rows);
+  }
+
+  ingest(options: Api.IngestOptions = {}): Api.Ingest {
+    checkKind(this.#table, 'transactional', 'streaming ingest');
+    return new GroupCommitter(this.#context, this.#standalone('streaming ingest'), options);
+  }
+
+  async alter(changes: TableChanges): Promise<void> {
+    await alterTable(this.#context, this.#standalone('ALTER TABLE'), changes);
+    this.#table = await this.#context.store.read((db) => reloadTable(db, this.#table));
+  }
+
+  async partitions(spec?: PartitionSpec): Promise<PartitionInfo[]> {
+    const pin = this.definition.transactional && (await this.#session?.txn.pin(this.#table));
+    return this.#context.store.read(async (db) => {
+      const table = pin?.table ?? (await reloadTable(db, this.#table, this.#session?.txn.id));
+      return partitions.describePartitions(this.#context, db, table, { spec, version: this.#version ?? pin?.version });
+    });
+  }
+
+  addPartitions(...[wanted, options]: Arguments<'addPartitions'>): Promise<void> {
+    return this.#changePartitions((opened) => partitions.addPartitions(opened, wanted, options?.ifNotExists));
+  }
+
+  dropPartitions(...[specs, options]: Arguments<'dropPartitions'>): Promise<string[]> {
+    return this.#changePartitions(async (opened) => partitions.dropPartitions(opened, specs, options?.ifExists));
+  }
+
+  renamePartition(from: PartitionSpec, to: PartitionSpec): Promise<void> {
+    return this.#changePartitions((opened) => partitions.renamePartition(opened, from, to));
+  }
+
+  setPartitionLocation(spec: PartitionSpec, location: string): Promise<void> {
+    return this.#changePartitions((opened) => partitions.setPartitionLocation(opened, spec, location));
+  }
+
+  async repairPartitions(...[options = {}]: Arguments<'repairPartitions'>): ReturnType<Api.Table['repairPartitions']> {
+    if (this.definition.partitionColumns.length === 0) return { unknown: [], missing: [] };
+    return this.#changePartitions((opened) => partitions.repairPartitions(opened, options));
+  }
+
+  async compact(kind: CompactionKind, options: Api.CompactOptions = {}): Promise<CompactionInfo[]> {
+    return requestCompactions(this.#context, this.#standalone('a compaction'), kind, options);
+  }
+
+  async concatenate(partition?: PartitionSpec): Promise<void> {
+    await this.#write((change) => concatenate(change, partition));
+  }
+
+  history(): Promise<Api.HistoryEntry[]> {
+    return this.#context.store.read(async (db) => {
+      checkKind(await reloadTable(db, this.#table), 'transactional', 'history');
+      return readHistory(db, this.#table.id);
+    });
+  }
+
+  restore(asOf: Api.AsOf): Promise<Api.WriteResult> {
+    return this.#write((change) => {
+      const rows = new TableHandle(this.#context, change.target.pin.table).scan({ asOf });
+      return statements.replace(change, 'RESTORE', rows);
+    });
+  }
+
+  changes(options: Api.ChangesOptions): Scan {
+    checkKind(this.#table, 'transactional', 'a change feed');
+    return changesOf(this.#context, this.#table, options);
+  }
+
+  follow(options: Api.ChangesOptions): AsyncIterable<Batch> {
+    checkKind(this.#table, 'transactional', 'a change feed');
+    return followChanges(this.#context, this.#table, options);
+  }
+
+  async purgeHistory(): Promise<void> {
+    checkKind(this.#table, 'transactional', 'PURGE HISTORY');
+    await purgeHistory(this.#context, this.#standalone('PURGE HISTORY'));
+  }
+
+  async #snapshot(table: StoredTable, asOf: Api.AsOf | undefined, filter?: Expression): Promise<Pinned<TableSnapshot>> {
+    const [context, session] = [this.#context, this.#session];
+    const listed = table.definition.transactional
+      ? undefined
+      : await listSnapshot(context, table, filter, session?.txn.id);
+    if (listed) return listed;
+    const snapshot = await (session && asOf === undefined
+      ? session.view(table, filter)
+      : pinSnapshot(context, table, asOf, filter));
+    // The scan was planned for the columns that this object has.
+    const { schema, format } = layoutOf(context, table);
+    return { ...snapshot, layout: { ...snapshot.layout, schema, format } };
+  }
+
+  #checkWritable(): void {
+    if (this.#version === undefined) return;
+    throw new SkepError('UNSUPPORTED', `${labelOf(this.#table)}: a past version cannot be changed`);
+  }
+
+  /** For what commits by itself, and so cannot be rolled back with a transaction. */
+  #standalone(operation: string): StoredTable {
+    this.#checkWritable();
+    if (this.#session)
+      throw new SkepError('UNSUPPORTED', `${labelOf(this.#table)}: ${operation} cannot be part of a transaction`);
+    return this.#table;
+  }
+
+  async #changePartitions<Result>(change: (opened: partitions.Partitioned) => Promise<Result>): Promise<Result> {
+    const table = this.#standalone('changing partitions');
+    return inRetriedTransaction(this.#context, async (txn) => change(await partitions.openPartitioned(txn, table)));
+  }
+
+  async #write(statement: (change: TableChange) => Promise<number>, input: RowInput = []): Promise<Api.WriteResult> {
+    this.#checkWritable();
+    const run = (session: Session): Promise<{ change: TableChange; rowsChanged: number }> =>
+      session.write(this.#table, async (change) => ({ change, rowsChanged: await statement(change) }));
+    const session = this.#session;
+    const { change, rowsChanged } = await (session
+      ? run(session)
+      : runStatement(this.#context, run, statements.isRepeatable(input)));
+    const unparsed = input instanceof Scan ? input.unparsed : undefined;
+    return {
+      rowsChanged,
+      ...(change.version !== undefined && { version: change.version }),
+      ...(unparsed && { unparsed }),
+    };
+  }
+}

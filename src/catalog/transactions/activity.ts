@@ -1,0 +1,100 @@
+// The transactions of all processes, as the catalog has them.
+
+import { SkepError } from '../../formats/errors.ts';
+import type { LockInfo, TransactionInfo } from '../api/reports.ts';
+import type { Context } from '../context.ts';
+import { type Db, EVERY_TABLE, type PinRow, type TransactionRow } from '../store/rows.ts';
+
+export function isAlive(row: TransactionRow, now: number): boolean {
+  return row.state === 'open' && now < row.heartbeat_at + row.timeout_ms;
+}
+
+export async function forgetTransaction(db: Db, id: number): Promise<void> {
+  await db.deleteFrom('pins').where('transaction_id', '=', id).execute();
+  await db.deleteFrom('transactions').where('id', '=', id).execute();
+}
+
+export type OwnedPin = PinRow & TransactionRow;
+
+/** The pins on a table, or on all, with their transactions. */
+export function pinsOn(db: Db, tableId?: number): Promise<OwnedPin[]> {
+  const pins = db.selectFrom('pins').innerJoin('transactions', 'transactions.id', 'pins.transaction_id').selectAll();
+  return (tableId === undefined ? pins : pins.where('table_id', 'in', [tableId, EVERY_TABLE])).execute();
+}
+
+export async function openPins(db: Db, tableId: number): Promise<OwnedPin[]> {
+  return (await pinsOn(db, tableId)).filter(({ state }) => state === 'open');
+}
+
+function openTransactions(db: Db): Promise<TransactionRow[]> {
+  return db.selectFrom('transactions').selectAll().where('state', '=', 'open').execute();
+}
+
+async function markAborted(db: Db, id: number): Promise<void> {
+  await db.updateTable('transactions').set({ state: 'aborted' }).where('id', '=', id).execute();
+}
+
+/** Aborts what has timed out, and what this warehouse itself failed to end, which its heartbeats would keep for ever. */
+export async function expireTransactions(context: Context): Promise<void> {
+  const findDead = async (db: Db): Promise<TransactionRow[]> => {
+    const rows = await openTransactions(db);
+    const running = new Set([...context.running].map((txn) => txn.id));
+    const now = context.clock.now();
+    return rows.filter((row) => !isAlive(row, now) || (row.owner === context.identity.owner && !running.has(row.id)));
+  };
+  if ((await context.store.read(findDead)).length === 0) return;
+  await context.store.write(async ({ db }) => {
+    for (const { id } of await findDead(db)) await markAborted(db, id);
+  });
+}
+
+export function abortTransactions(context: Context, ids: readonly number[]): Promise<void> {
+  return context.store.write(async ({ db }) => {
+    const open = new Set((await openTransactions(db)).map((row) => row.id));
+    for (const id of ids) {
+      if (!open.has(id)) throw new SkepError('NOT_FOUND', `there is no open transaction ${id}`);
+      await markAborted(db, id);
+    }
+  });
+}
+
+function describe(row: TransactionRow): TransactionInfo {
+  return {
+    id: row.id,
+    state: row.state === 'open' ? 'open' : 'aborted',
+    purpose: row.purpose,
+    startedAt: new Date(row.started_at),
+    heartbeatAt: new Date(row.heartbeat_at),
+    user: row.user_name,
+    host: row.host,
+  };
+}
+
+export async function listTransactions(db: Db): Promise<TransactionInfo[]> {
+  const rows = await db
+    .selectFrom('transactions')
+    .selectAll()
+    .where('state', '!=', 'committed')
+    .orderBy('id')
+    .execute();
+  return rows.map(describe);
+}
+
+export async function listLocks(db: Db): Promise<LockInfo[]> {
+  const rows = await db
+    .selectFrom('pins')
+    .innerJoin('transactions', 'transactions.id', 'pins.transaction_id')
+    .innerJoin('tables', 'tables.id', 'pins.table_id')
+    .selectAll('transactions')
+    .select(['database_name', 'name', 'write_id', 'moves'])
+    .where('state', '=', 'open')
+    .orderBy('transactions.id')
+    .execute();
+  return rows.map((row) => ({
+    database: row.database_name,
+    table: row.name,
+    kind: row.moves !== null ? 'EXCLUSIVE' : row.write_id !== null ? 'SHARED_WRITE' : 'SHARED_READ',
+    writeId: row.write_id ?? undefined,
+    transaction: describe(row),
+  }));
+}

@@ -1,0 +1,99 @@
+// The records of committed directories, which are the only truth about a transactional table's files.
+
+import { dirname } from 'node:path';
+import { groupBy, sumOf } from '../../acid/layout/group.ts';
+import { parseDirectoryName } from '../../acid/layout/names.ts';
+import { type FileRecord, partitionPath, type TableLayout } from '../../acid/layout/table.ts';
+import type { Context } from '../context.ts';
+import type { StoredTable } from '../definitions/stored-table.ts';
+import { type DirectoryRow, MERGED, NEVER } from '../store/rows.ts';
+import { pieces, type Step } from '../store/store.ts';
+
+export function totalBytes(files: readonly FileRecord[]): number {
+  return sumOf(files, (file) => file.size);
+}
+
+/** A record leaves out its partition's name, which a rename changes. */
+export function filesOf(row: Pick<DirectoryRow, 'name' | 'record'>, partition: string): FileRecord[] {
+  const stored: FileRecord[] = JSON.parse(row.record);
+  return stored.map((file) => Object.assign(file, { partition, directory: row.name }));
+}
+
+/** Whether a compaction wrote the directory and left out which commit did what. */
+export function isFolded(table: StoredTable, directory: string): boolean {
+  const name = parseDirectoryName(directory);
+  return name?.compactionTxnId !== undefined && (name.kind === 'base' || table.definition.transactional !== 'full');
+}
+
+/** The records of new files, which `folders` places by their partitions' names. */
+export function directoryRows(
+  { tick }: Step,
+  tableId: number,
+  files: readonly FileRecord[],
+  folders: ReadonlyMap<string, string>,
+  versions: Pick<DirectoryRow, 'since_version' | 'last_version'>,
+): DirectoryRow[] {
+  const groups = groupBy(files, (file) => `${file.partition}/${file.directory}`);
+  return [...groups.values()].map((group) => ({
+    table_id: tableId,
+    folder: folders.get(group[0].partition) ?? group[0].partition,
+    name: group[0].directory,
+    ...versions,
+    until_version: NEVER,
+    added_tick: tick,
+    retired_tick: NEVER,
+    retired_at: NEVER,
+    bytes: totalBytes(group),
+    record: JSON.stringify(group.map(({ partition: _p, directory: _d, stagedAs: _s, ...stored }) => stored)),
+  }));
+}
+
+export async function insertDirectories({ db }: Step, rows: readonly DirectoryRow[]): Promise<void> {
+  for (const piece of pieces(rows)) await db.insertInto('directories').values(piece).execute();
+}
+
+/** Marks live directories as needed only by the versions before `untilVersion`, and starts their retention period. */
+export async function retireDirectories(
+  { db, tick, now }: Step,
+  tableId: number,
+  { folders, names }: { readonly folders: readonly string[]; readonly names?: readonly string[] },
+  untilVersion: number,
+): Promise<number> {
+  const retiring = db
+    .updateTable('directories')
+    .set({ until_version: untilVersion, retired_tick: tick, retired_at: untilVersion === MERGED ? 0 : now })
+    .where('table_id', '=', tableId)
+    .where('retired_tick', '=', NEVER);
+  const queries = [...pieces(folders)].map((piece) => retiring.where('folder', 'in', piece));
+  const named =
+    names && queries.flatMap((query) => [...pieces(names)].map((piece) => query.where('name', 'in', piece)));
+  let count = 0;
+  for (const query of named ?? queries) count += Number((await query.executeTakeFirstOrThrow()).numUpdatedRows);
+  return count;
+}
+
+/** Gives staged directories their real names, lastingly. Until the commit their write id or `_v` suffix hides them. */
+export async function publishStaged(
+  context: Context,
+  layout: TableLayout,
+  files: readonly FileRecord[],
+): Promise<void> {
+  const renames = new Map<string, string>();
+  for (const { partition, stagedAs, directory } of files) {
+    const folder = partitionPath(layout, partition);
+    if (stagedAs !== undefined) renames.set(`${folder}/${stagedAs}`, `${folder}/${directory}`);
+  }
+  for (const [from, to] of renames) await context.storage.rename(from, to);
+  for (const folder of new Set([...renames.values()].map(dirname))) await context.storage.syncDirectory(folder);
+}
+
+/** Removes directories that were published and not committed. What it fails to remove is left to the cleaner. */
+export async function removePublished(
+  context: Context,
+  layout: TableLayout,
+  files: readonly FileRecord[],
+): Promise<void> {
+  const staged = files.filter((file) => file.stagedAs !== undefined);
+  const paths = new Set(staged.map((file) => `${partitionPath(layout, file.partition)}/${file.directory}`));
+  await Promise.allSettled([...paths].map((path) => context.storage.remove(path)));
+}

@@ -1,0 +1,149 @@
+// An ordinary table changes by renaming files. The renames are journaled first, under a lock on the table, so that
+// after a failure or a crash anyone can undo them.
+
+import { basename, dirname, join, resolve } from 'node:path';
+import { SkepError } from '../../formats/errors.ts';
+import { backOff } from '../clock.ts';
+import type { Context } from '../context.ts';
+import { makeLastingFolder, storedPath } from '../definitions/locations.ts';
+import { labelOf } from '../definitions/names.ts';
+import type { StoredTable } from '../definitions/stored-table.ts';
+import type { Db } from '../store/rows.ts';
+import { isAlive, type OwnedPin, pinsOn } from './activity.ts';
+import { type Change, checkUnreplaced, inTransaction, Txn } from './txn.ts';
+
+export type Move = readonly [from: string, to: string];
+
+/** Starts the hidden names under which a transaction keeps an ordinary table's new and replaced files. */
+export function scratchPrefix(transactionId: number): string {
+  return `_txn_${transactionId}.`;
+}
+
+export async function lockHolder(db: Db, tableId: number): Promise<OwnedPin | undefined> {
+  return (await pinsOn(db, tableId)).find(({ moves, state }) => moves !== null && state !== 'committed');
+}
+
+async function syncParents(context: Context, moves: readonly Move[]): Promise<void> {
+  for (const folder of new Set(moves.flat().map(dirname))) {
+    if (await context.storage.stat(folder)) await context.storage.syncDirectory(folder);
+  }
+}
+
+async function undo(context: Context, journal: string): Promise<void> {
+  const { storage } = context;
+  const stored: Move[] = JSON.parse(journal);
+  const moves = stored.map(([from, to]): Move => [resolve(context.path, from), resolve(context.path, to)]);
+  for (const [from, to] of moves.toReversed()) {
+    if ((await storage.stat(to)) && !(await storage.stat(from))) await storage.rename(to, from);
+  }
+  await syncParents(context, moves);
+}
+
+/** Takes over the lock of a transaction that can no longer commit, and undoes its moves. Says if the table is free. */
+export async function recoverMoves(context: Context, tableId: number): Promise<boolean> {
+  const seen = await context.store.read((db) => lockHolder(db, tableId));
+  if (!seen || isAlive(seen, context.clock.now())) return !seen;
+  const txn = new Txn(context, 'cleaning');
+  // With something to discard, a failure leaves the journal in the catalog.
+  txn.add({ async discard() {} });
+  return inTransaction(txn, async () => {
+    const journal = await txn.step(async (step) => {
+      const holder = await lockHolder(step.db, tableId);
+      if (!holder || isAlive(holder, step.now)) return null;
+      await step.db.updateTable('transactions').set({ state: 'aborted' }).where('id', '=', holder.id).execute();
+      await step.db.updateTable('pins').set({ moves: null }).where('table_id', '=', tableId).execute();
+      await txn.claim(step, tableId, { moves: holder.moves });
+      return holder.moves;
+    }, 'durable');
+    if (journal !== null) await undo(context, journal);
+    return journal !== null;
+  });
+}
+
+async function untilUnlocked<Result>(
+  context: Context,
+  table: StoredTable,
+  attempt: () => Promise<Result | undefined>,
+): Promise<Result> {
+  const pause = backOff(context);
+  for (;;) {
+    const result = await attempt();
+    if (result !== undefined) return result;
+    if (!((await recoverMoves(context, table.id)) || (await pause()))) {
+      throw new SkepError('CONFLICT', `${labelOf(table)} is locked by a transaction that is moving its files`);
+    }
+  }
+}
+
+/** Reads the catalog at a moment when none of the table's files is being moved. */
+export function waitForMoves<Result extends object>(
+  context: Context,
+  table: StoredTable,
+  read: (db: Db) => Promise<Result>,
+): Promise<Result> {
+  return untilUnlocked(context, table, () =>
+    context.store.read(async (db) => ((await lockHolder(db, table.id)) ? undefined : read(db))),
+  );
+}
+
+/** Keeps others from moving the table's files until `txn` ends. */
+export async function lockTable(txn: Txn, table: StoredTable): Promise<void> {
+  await untilUnlocked(txn.context, table, () =>
+    txn.step(async (step) => {
+      await txn.pinIn(step, table);
+      await checkUnreplaced(step.db, table, txn.id);
+      if (await lockHolder(step.db, table.id)) return undefined;
+      await txn.updatePin(step, table.id, { moves: '[]' });
+      return true;
+    }),
+  );
+}
+
+/** The renames of one transaction in one table. `plan` names them once the table is locked. */
+export class FileMoves implements Change {
+  readonly #txn: Txn;
+  readonly #table: StoredTable;
+  readonly #plan: () => Promise<Move[]>;
+  readonly #scratch = new Set<string>();
+
+  constructor(txn: Txn, table: StoredTable, plan: () => Promise<Move[]>) {
+    this.#txn = txn;
+    this.#table = table;
+    this.#plan = plan;
+  }
+
+  /** Has a folder removed when the transaction ends, either way. */
+  addScratch(path: string): void {
+    this.#scratch.add(path);
+  }
+
+  /** The move that deletes a file or folder, once the transaction has committed. */
+  toTrash(path: string): Move {
+    const trash = join(dirname(path), `${scratchPrefix(this.#txn.id)}old`);
+    this.addScratch(trash);
+    return [path, join(trash, basename(path))];
+  }
+
+  async prepare(): Promise<void> {
+    const { context } = this.#txn;
+    await lockTable(this.#txn, this.#table);
+    const moves = await this.#plan();
+    for (const folder of new Set(moves.map(([, to]) => dirname(to)))) await makeLastingFolder(context, folder);
+    const journal = JSON.stringify(moves.map((move) => move.map((path) => storedPath(context.path, path))));
+    await this.#txn.step((step) => this.#txn.updatePin(step, this.#table.id, { moves: journal }), 'durable');
+    for (const [from, to] of moves) {
+      // After a stall, someone else may have undone the earlier moves.
+      await this.#txn.checkAlive();
+      await context.storage.rename(from, to);
+    }
+    await syncParents(context, moves);
+  }
+
+  async discard(): Promise<void> {
+    if (await recoverMoves(this.#txn.context, this.#table.id)) await this.tidy();
+  }
+
+  async tidy(): Promise<void> {
+    for (const path of this.#scratch) await this.#txn.context.storage.remove(path);
+  }
+}

@@ -1,0 +1,250 @@
+import { SkepError, toSkepError } from '../../formats/errors.ts';
+import type { TransactionInfo } from '../api/reports.ts';
+import type { AsOf } from '../api/table.ts';
+import { retrying } from '../clock.ts';
+import type { Context } from '../context.ts';
+import { conflictIn } from '../definitions/partition-rows.ts';
+import { findTableById, reloadTable, type StoredTable } from '../definitions/stored-table.ts';
+import { type Db, NEVER, type PinRow } from '../store/rows.ts';
+import type { Access, Step } from '../store/store.ts';
+import { forgetTransaction, isAlive } from './activity.ts';
+import type { Pin } from './snapshot.ts';
+import { lastVersionBy, resolveVersion, tableAt } from './versions.ts';
+
+/** Something that a transaction publishes when it commits. */
+export interface Change {
+  /** File work that must last before the commit. */
+  prepare?(): Promise<void>;
+  /** Checks for conflicts and records the change, inside the commit's one catalog step. */
+  apply?(step: Step): Promise<void>;
+  /** Undoes the file work. It runs only once the transaction can no longer commit. */
+  discard?(): Promise<void>;
+  /** Removes the files that were needed only until the commit. */
+  tidy?(): Promise<void>;
+}
+
+/** Thrown by `apply` to leave the catalog, read files with `check`, and then try the commit again. */
+export class Recheck extends SkepError {
+  readonly check: () => Promise<void>;
+
+  constructor(check: () => Promise<void>) {
+    super('CONFLICT', 'other transactions kept committing while this one was checked against them');
+    this.check = check;
+  }
+}
+
+export function isConflict(error: unknown): boolean {
+  return error instanceof SkepError && error.code === 'CONFLICT';
+}
+
+/** One transaction of any purpose. It begins in the catalog with its first step, whose tick is its snapshot. */
+export class Txn {
+  readonly context: Context;
+  readonly #purpose: TransactionInfo['purpose'];
+  readonly #pins = new Map<number, Pin>();
+  readonly #changes: Change[] = [];
+  #state: 'open' | 'committing' | 'committed' | 'aborted' = 'open';
+  #mayHaveCommitted = false;
+  /** 0 until it has begun. */
+  id = 0;
+
+  constructor(context: Context, purpose: TransactionInfo['purpose']) {
+    this.context = context;
+    this.#purpose = purpose;
+  }
+
+  checkOpen(): void {
+    if (this.#state === 'aborted') throw new SkepError('ABORTED', `transaction ${this.id} has been rolled back`);
+    if (this.#state !== 'open') throw new SkepError('CLOSED', `transaction ${this.id} has been committed`);
+  }
+
+  checkAlive(): Promise<void> {
+    return this.context.store.read((db) => this.#checkRecord(db));
+  }
+
+  add(change: Change): void {
+    this.#changes.push(change);
+  }
+
+  /** A catalog write that happens only while the transaction is alive, which fences off one that has stalled. */
+  async step<Result>(work: (step: Step) => Promise<Result>, access: Access = 'volatile'): Promise<Result> {
+    let tick = -1;
+    try {
+      return await this.context.store.write(async (step) => {
+        tick = step.tick;
+        await (this.id === 0 && this.#state !== 'aborted' ? this.#begin(step) : this.#checkRecord(step.db));
+        return work(step);
+      }, access);
+    } catch (error) {
+      this.#forgetStep(tick);
+      throw error;
+    }
+  }
+
+  /** Keeps the table's files readable as of this transaction's snapshot, or of `asOf`. */
+  async pin(table: StoredTable, asOf?: AsOf): Promise<Pin> {
+    this.checkOpen();
+    return this.#pins.get(table.id) ?? this.step((step) => this.pinIn(step, table, asOf));
+  }
+
+  /** As `pin`, within one of this transaction's steps. */
+  async pinIn(step: Step, table: StoredTable, asOf?: AsOf): Promise<Pin> {
+    const pin = this.#pins.get(table.id) ?? (await this.#newPin(step, table, asOf));
+    this.#pins.set(table.id, pin);
+    return pin;
+  }
+
+  /** Takes a pin that keeps no snapshot, but shows others that this transaction is at work on the table. */
+  async claim({ db }: Step, tableId: number, pin: Partial<PinRow> = {}): Promise<void> {
+    await db
+      .insertInto('pins')
+      .values({ transaction_id: this.id, table_id: tableId, tick: NEVER, version: NEVER, ...pin })
+      .execute();
+  }
+
+  async updatePin({ db }: Step, tableId: number, changes: Partial<PinRow>): Promise<void> {
+    await db
+      .updateTable('pins')
+      .set(changes)
+      .where('transaction_id', '=', this.id)
+      .where('table_id', '=', tableId)
+      .execute();
+  }
+
+  async commit(): Promise<void> {
+    if (this.#state === 'committed') return;
+    this.checkOpen();
+    this.#state = 'committing';
+    try {
+      for (const change of this.#changes) await change.prepare?.();
+      if (this.id !== 0 || this.#changes.length > 0) await this.#applyChanges();
+    } catch (error) {
+      await this.#abort();
+      throw toSkepError(error);
+    }
+    this.#state = 'committed';
+    this.context.running.delete(this);
+    // The commit stands whatever happens here, and the cleaner removes what is left.
+    await this.#tidy().catch(() => {});
+  }
+
+  /** It never fails: what it cannot end or remove is left to the upkeep. */
+  async rollback(): Promise<void> {
+    if (this.#state === 'open') await this.#abort();
+  }
+
+  async #begin({ db, tick, now }: Step): Promise<void> {
+    const { identity, transactionTimeoutMs, heartbeat, running } = this.context;
+    this.id = tick;
+    running.add(this);
+    heartbeat.start();
+    const times = { started_at: now, heartbeat_at: now, timeout_ms: transactionTimeoutMs };
+    await db
+      .insertInto('transactions')
+      .values({ id: tick, state: 'open', purpose: this.#purpose, ...times, ...identity })
+      .execute();
+  }
+
+  /** The catalog has rolled the step back. */
+  #forgetStep(tick: number): void {
+    for (const [tableId, pin] of this.#pins) if (pin.tick === tick) this.#pins.delete(tableId);
+    if (this.id !== tick) return;
+    this.id = 0;
+    this.context.running.delete(this);
+  }
+
+  async #checkRecord(db: Db): Promise<void> {
+    const row = await db.selectFrom('transactions').selectAll().where('id', '=', this.id).executeTakeFirst();
+    if (!(row && isAlive(row, this.context.clock.now())))
+      throw new SkepError('ABORTED', `transaction ${this.id} was aborted or timed out`);
+  }
+
+  async #newPin({ db, tick }: Step, opened: StoredTable, asOf: AsOf | undefined): Promise<Pin> {
+    const table = await reloadTable(db, opened, this.id);
+    let version: number | undefined = table.version;
+    if (asOf !== undefined) version = await resolveVersion(db, table, asOf);
+    else if (tick > this.id && table.definition.transactional && table.version >= 0) {
+      version = await lastVersionBy(db, table.id, 'tick', this.id);
+    }
+    if (version === undefined) throw conflictIn(table, '', 'it has no version as old as this transaction');
+    await db.insertInto('pins').values({ transaction_id: this.id, table_id: table.id, tick, version }).execute();
+    return { table: await tableAt(db, table, version), version, tick };
+  }
+
+  #leavesFiles(): boolean {
+    return this.#changes.some((change) => change.tidy);
+  }
+
+  async #applyChanges(): Promise<void> {
+    const deadline = this.context.clock.now() + this.context.retryTimeoutMs;
+    const record = async (step: Step): Promise<void> => {
+      for (const change of this.#changes) await change.apply?.(step);
+      await (this.#leavesFiles() ? this.#letGo(step, 'committed') : forgetTransaction(step.db, this.id));
+      this.#mayHaveCommitted = true;
+    };
+    for (;;) {
+      try {
+        return await this.step(record, this.#changes.length > 0 ? 'durable' : 'volatile');
+      } catch (error) {
+        if (!(error instanceof Recheck && this.context.clock.now() <= deadline)) throw error;
+        await error.check();
+      }
+    }
+  }
+
+  async #tidy(): Promise<void> {
+    if (!this.#leavesFiles()) return;
+    for (const change of this.#changes) await change.tidy?.();
+    await this.context.store.write(({ db }) => forgetTransaction(db, this.id), 'volatile');
+  }
+
+  /** Says whether the transaction was still uncommitted. */
+  async #letGo({ db }: Step, state: 'committed' | 'aborted'): Promise<boolean> {
+    const uncommitted = db.updateTable('transactions').where('id', '=', this.id).where('state', '!=', 'committed');
+    const { numUpdatedRows } = await uncommitted.set({ state, owner: null }).executeTakeFirstOrThrow();
+    return numUpdatedRows > 0n;
+  }
+
+  async #abort(): Promise<void> {
+    this.#state = 'aborted';
+    const { store, running } = this.context;
+    const wroteFiles = this.#changes.some((change) => change.discard);
+    if (!wroteFiles) {
+      if (this.id !== 0) await store.write(({ db }) => forgetTransaction(db, this.id), 'volatile').catch(() => {});
+    } else {
+      const wasUncommitted = await store.write((step) => this.#letGo(step, 'aborted')).catch(() => false);
+      // After a commit whose outcome is unknown, the files stay.
+      if (wasUncommitted || !this.#mayHaveCommitted) {
+        for (const change of this.#changes.toReversed()) await change.discard?.().catch(() => {});
+      }
+    }
+    running.delete(this);
+  }
+}
+
+/** Runs `work` in a transaction that commits if it returns. */
+export async function inTransaction<Result>(txn: Txn, work: () => Promise<Result>): Promise<Result> {
+  try {
+    const result = await work();
+    await txn.commit();
+    return result;
+  } finally {
+    await txn.rollback();
+  }
+}
+
+/** The table's present record, for a transaction that is about to change it. */
+export async function checkUnreplaced(db: Db, opened: StoredTable, transactionId: number): Promise<StoredTable> {
+  const table = await findTableById(db, opened.id);
+  const isVisible = table?.hidden_tick === 0 || table?.hidden_tick === transactionId;
+  if (table && isVisible && table.replaced_tick <= transactionId) return table;
+  throw conflictIn(opened, '', 'a concurrent transaction dropped it, replaced it or changed its columns');
+}
+
+/** Runs `work` in a new transaction, and again in another after a conflict. */
+export function inRetriedTransaction<Result>(context: Context, work: (txn: Txn) => Promise<Result>): Promise<Result> {
+  return retrying(context, isConflict, () => {
+    const txn = new Txn(context, 'write');
+    return inTransaction(txn, () => work(txn));
+  });
+}

@@ -1,0 +1,84 @@
+// Asking the compaction policy about the partitions that have changed.
+
+import { type CompactionKind, type CompactionPlan, planCompaction } from '../../acid/compact/policy.ts';
+import { sumOf } from '../../acid/layout/group.ts';
+import type { Context } from '../context.ts';
+import { findTableById, type StoredTable } from '../definitions/stored-table.ts';
+import { type Db, type DirectoryRow, MERGED, NEVER, type PartitionRow } from '../store/rows.ts';
+import { openPins } from '../transactions/activity.ts';
+import { filesOf } from '../transactions/directories.ts';
+import { writeIdsWithout } from '../transactions/snapshot.ts';
+import { enqueue, isHeldBack } from './compaction-queue.ts';
+
+/** An automatic major compaction waits while retained files are more than this many times the live ones. */
+const MOST_RETAINED_SHARE = 2;
+
+export interface Proposal {
+  readonly plan: CompactionPlan | undefined;
+  /** The partition's live directories. */
+  readonly directories: readonly DirectoryRow[];
+  /** Whether an open write keeps some of them out of any plan. */
+  readonly isLimited: boolean;
+}
+
+/** Without `kind`, the policy decides whether to compact at all. */
+export async function propose(
+  db: Db,
+  table: StoredTable,
+  partition: PartitionRow,
+  kind?: CompactionKind,
+): Promise<Proposal> {
+  const inFolder = db.selectFrom('directories').where('table_id', '=', table.id).where('folder', '=', partition.folder);
+  const directories = await inFolder.selectAll().where('retired_tick', '=', NEVER).execute();
+  const retained = await inFolder
+    .select((row) => row.fn.sum<number | null>('bytes').as('bytes'))
+    .where('until_version', 'not in', [MERGED, NEVER])
+    .executeTakeFirstOrThrow();
+  const open = (await openPins(db, table.id)).flatMap((pin) => pin.write_id ?? []).sort((a, b) => a - b);
+  const plan = planCompaction(
+    directories.flatMap((row) => filesOf(row, partition.name)),
+    {
+      writeIds: writeIdsWithout(table, open),
+      properties: table.definition.properties,
+      kind,
+      allowMajor: Number(retained.bytes) <= MOST_RETAINED_SHARE * sumOf(directories, (row) => row.bytes),
+    },
+  );
+  return { plan, directories, isLimited: open.length > 0 && open[0] < table.last_write_id };
+}
+
+/** What the policy wants of a partition: a kind of compaction, nothing, or to be asked again later. */
+async function examine(db: Db, partition: PartitionRow, now: number): Promise<CompactionKind | 'nothing' | 'later'> {
+  const table = await findTableById(db, partition.table_id);
+  if (table?.hidden_tick !== 0) return 'nothing';
+  if (table.halted !== null || (await isHeldBack(db, table.id, partition.name, now))) return 'later';
+  const { plan, isLimited } = await propose(db, table, partition);
+  return plan?.kind ?? (isLimited ? 'later' : 'nothing');
+}
+
+async function initiateIn(context: Context, partition: PartitionRow): Promise<void> {
+  const verdict = await context.store.read((db) => examine(db, partition, context.clock.now()));
+  if (verdict === 'later') return;
+  const { table_id: tableId, name, written_tick } = partition;
+  await context.store.write(async (step) => {
+    if (verdict === 'nothing') {
+      const named = step.db.updateTable('partitions').where('table_id', '=', tableId).where('name', '=', name);
+      await named.set({ unexamined: 0 }).where('written_tick', '=', written_tick).execute();
+    } else if (!(await isHeldBack(step.db, tableId, name, step.now))) {
+      await enqueue(step, { tableId, partition: name, kind: verdict, automatic: true });
+    }
+  }, 'volatile');
+}
+
+/** Trouble with one partition does not keep it from the others. It is reported at the end. */
+export async function initiate(context: Context): Promise<void> {
+  const changed = await context.store.read((db) =>
+    db.selectFrom('partitions').selectAll().where('unexamined', '=', 1).execute(),
+  );
+  const failures: unknown[] = [];
+  for (const partition of changed) {
+    await initiateIn(context, partition).catch((error) => failures.push(error));
+    await context.clock.sleep(0);
+  }
+  if (failures.length > 0) throw failures[0];
+}

@@ -1,0 +1,165 @@
+import type { Storage } from '../formats/storage/storage.ts';
+import type { DatabaseInfo, DatabaseOptions, TableName, TableOptions } from './api/definitions.ts';
+import type { CheckReport, CompactionInfo, LockInfo, TransactionInfo } from './api/reports.ts';
+import type { Table } from './api/table.ts';
+import type { Scope, Transaction, Warehouse } from './api/warehouse.ts';
+import type { Context } from './context.ts';
+import { adoptTable } from './definitions/adopt.ts';
+import { createTable } from './definitions/create.ts';
+import * as databases from './definitions/databases.ts';
+import { dropDatabase, dropTable, renameTable, undropTable } from './definitions/drop.ts';
+import { checkRemovable, userPath } from './definitions/locations.ts';
+import { normalName, qualify } from './definitions/names.ts';
+import { findTable, reloadTable, requireTable, type StoredTable } from './definitions/stored-table.ts';
+import { backUp } from './history/backup.ts';
+import { checkWarehouse } from './history/check.ts';
+import { runStatement, Session } from './session.ts';
+import { TableHandle } from './table.ts';
+import { TransactionHandle } from './transaction.ts';
+import { abortTransactions, listLocks, listTransactions } from './transactions/activity.ts';
+import { listCompactions } from './upkeep/compaction-queue.ts';
+import { Scheduler } from './upkeep/scheduler.ts';
+
+type Options<Method extends 'createDatabase' | 'dropDatabase' | 'dropTable' | 'adoptTable'> = NonNullable<
+  Parameters<Warehouse[Method]>[1]
+>;
+
+export class OpenWarehouse<Extension extends object> implements Warehouse<Extension> {
+  readonly warehouse: Warehouse = this;
+  readonly path: string;
+  readonly storage: Storage;
+  readonly upkeep: Scheduler;
+  readonly #context: Context;
+  readonly #extend: ((scope: Scope) => Extension) | undefined;
+  #closing: Promise<void> | undefined;
+
+  constructor(context: Context, extend: ((scope: Scope) => Extension) | undefined) {
+    this.#context = context;
+    this.#extend = extend;
+    this.path = context.path;
+    this.storage = context.storage;
+    this.upkeep = new Scheduler(context);
+  }
+
+  databaseNames(): Promise<string[]> {
+    return this.#context.store.read(databases.databaseNames);
+  }
+
+  async describeDatabase(name: string): Promise<DatabaseInfo> {
+    return databases.describeDatabase(this.#context, normalName(name));
+  }
+
+  async createDatabase(name: string, options: Options<'createDatabase'> = {}): Promise<void> {
+    await databases.createDatabase(this.#context, normalName(name), options);
+  }
+
+  async alterDatabase(name: string, changes: DatabaseOptions): Promise<void> {
+    await databases.alterDatabase(this.#context, normalName(name), changes);
+  }
+
+  async dropDatabase(name: string, options: Options<'dropDatabase'> = {}): Promise<void> {
+    await dropDatabase(this.#context, normalName(name), options);
+  }
+
+  tableNames(database = 'default'): Promise<string[]> {
+    return this.#context.store.read((db) => databases.tableNames(db, normalName(database)));
+  }
+
+  async hasTable(name: TableName): Promise<boolean> {
+    return (await this.#context.store.read((db) => findTable(db, qualify(name)))) !== undefined;
+  }
+
+  async openTable(name: TableName): Promise<Table> {
+    return new TableHandle(this.#context, await this.#context.store.read((db) => requireTable(db, qualify(name))));
+  }
+
+  createTable(name: TableName, options: TableOptions): Promise<Table> {
+    return this.#make((session) => createTable(session, qualify(name), options));
+  }
+
+  adoptTable(name: TableName, options: Options<'adoptTable'>): Promise<Table> {
+    return this.#make((session) => adoptTable(session, qualify(name), options));
+  }
+
+  async renameTable(from: TableName, to: TableName): Promise<void> {
+    await renameTable(this.#context, qualify(from), qualify(to));
+  }
+
+  async dropTable(name: TableName, options: Options<'dropTable'> = {}): Promise<void> {
+    await dropTable(this.#context, qualify(name), options);
+  }
+
+  async undropTable(name: TableName): Promise<Table> {
+    return new TableHandle(this.#context, await undropTable(this.#context, qualify(name)));
+  }
+
+  statement<Result>(work: (scope: Scope) => Promise<Result>): Promise<Result> {
+    return runStatement(this.#context, (session) => work(this.#handle(session)));
+  }
+
+  async transaction<Result>(work: (transaction: Transaction & Extension) => Promise<Result>): Promise<Result> {
+    const session = await this.#begin();
+    return session.complete(async () => work(this.#handle(session)));
+  }
+
+  async begin(): Promise<Transaction & Extension> {
+    return this.#handle(await this.#begin());
+  }
+
+  transactions(): Promise<TransactionInfo[]> {
+    return this.#context.store.read(listTransactions);
+  }
+
+  abortTransactions(ids: readonly number[]): Promise<void> {
+    return abortTransactions(this.#context, ids);
+  }
+
+  locks(): Promise<LockInfo[]> {
+    return this.#context.store.read(listLocks);
+  }
+
+  compactions(): Promise<CompactionInfo[]> {
+    return this.#context.store.read((db) => listCompactions(db));
+  }
+
+  check(options: { readonly repair?: boolean } = {}): Promise<CheckReport> {
+    return checkWarehouse(this.#context, options.repair);
+  }
+
+  backup(path: string): Promise<void> {
+    return backUp(this.#context, path);
+  }
+
+  async checkRemovable(path: string): Promise<void> {
+    await checkRemovable(this.#context, userPath(path));
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#close();
+    return this.#closing;
+  }
+
+  async #close(): Promise<void> {
+    const { running, heartbeat, store } = this.#context;
+    await this.upkeep.stop();
+    for (const txn of [...running]) await txn.rollback();
+    await heartbeat.stop();
+    await store.close();
+  }
+
+  async #make(create: (session: Session) => Promise<StoredTable>): Promise<Table> {
+    const made = await runStatement(this.#context, create);
+    return new TableHandle(this.#context, await this.#context.store.read((db) => reloadTable(db, made)));
+  }
+
+  async #begin(): Promise<Session> {
+    const session = new Session(this.#context, false);
+    await session.txn.step(async () => {});
+    return session;
+  }
+
+  #handle(session: Session): Transaction & Extension {
+    const handle = new TransactionHandle(this, session);
+    return Object.assign(handle, this.#extend?.(handle));
+  }
+}

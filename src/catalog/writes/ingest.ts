@@ -1,0 +1,176 @@
+import { Batch } from '../../formats/batch/batch.ts';
+import { SkepError } from '../../formats/errors.ts';
+import type { RowInput } from '../../formats/rows/input.ts';
+import type { Delivery, Ingest, IngestOptions } from '../api/table.ts';
+import type { Context } from '../context.ts';
+import { conflictIn } from '../definitions/partition-rows.ts';
+import type { StoredTable } from '../definitions/stored-table.ts';
+import { runStatement, type Session } from '../session.ts';
+import type { Db } from '../store/rows.ts';
+import { insert, readItems } from './statements.ts';
+
+const DEFAULT_GROUP_ROWS = 100_000;
+/** The failures that one append's rows can cause. */
+const BAD_ROWS = new Set([
+  'CONSTRAINT_VIOLATION',
+  'INVALID_ARGUMENT',
+  'INVALID_VALUE',
+  'LIMIT_EXCEEDED',
+  'SCHEMA_MISMATCH',
+]);
+
+interface Append {
+  readonly input: RowInput;
+  readonly delivery: Delivery | undefined;
+  readonly resolve: () => void;
+  readonly reject: (error: unknown) => void;
+  /** Row objects and batches, once the input has been read. */
+  items?: object[];
+  isSettled?: boolean;
+}
+
+function countRows(input: unknown): number {
+  if (Array.isArray(input)) return input.reduce((sum: number, item) => sum + countRows(item), 0);
+  return input instanceof Batch ? input.numRows : 1;
+}
+
+async function lastSequence(db: Db, tableId: number, producerId: string): Promise<number | undefined> {
+  const producer = db.selectFrom('producers').where('table_id', '=', tableId).where('producer_id', '=', producerId);
+  return (await producer.select('sequence').executeTakeFirst())?.sequence;
+}
+
+/** Leaves out the appends that were delivered before, and has the commit record the others' sequence numbers. */
+async function withoutRepeats({ txn }: Session, table: StoredTable, group: readonly Append[]): Promise<Append[]> {
+  const producers = new Set(group.flatMap(({ delivery }) => delivery?.producerId ?? []));
+  if (producers.size === 0) return [...group];
+  const before = new Map<string, number | undefined>();
+  await txn.context.store.read(async (db) => {
+    for (const id of producers) before.set(id, await lastSequence(db, table.id, id));
+  });
+  const after = new Map<string, number>();
+  const fresh = group.filter(({ delivery }) => {
+    if (!delivery) return true;
+    const { producerId, sequence } = delivery;
+    return sequence > (after.get(producerId) ?? before.get(producerId) ?? -1) && after.set(producerId, sequence);
+  });
+  txn.add({
+    async apply({ db }) {
+      for (const [id, sequence] of after) {
+        if ((await lastSequence(db, table.id, id)) !== before.get(id)) {
+          throw conflictIn(table, '', `the producer ${id} is also writing elsewhere`);
+        }
+        await db.deleteFrom('producers').where('table_id', '=', table.id).where('producer_id', '=', id).execute();
+        await db.insertInto('producers').values({ table_id: table.id, producer_id: id, sequence }).execute();
+      }
+    },
+  });
+  return fresh;
+}
+
+function checkDelivery({ producerId, sequence }: Delivery): void {
+  if (typeof producerId === 'string' && producerId.length <= 255 && Number.isSafeInteger(sequence) && sequence >= 0)
+    return;
+  throw new SkepError(
+    'INVALID_ARGUMENT',
+    'a delivery has a producer id of up to 255 characters and a whole sequence number',
+  );
+}
+
+/** Commits one group of appends at a time, while the next gathers. */
+export class GroupCommitter implements Ingest {
+  readonly #context: Context;
+  readonly #table: StoredTable;
+  readonly #groupRows: number;
+  #waiting: Append[] = [];
+  #waitingRows = 0;
+  #awaitingRoom: (() => void)[] = [];
+  #running: Promise<void> | undefined;
+  #isClosed = false;
+
+  constructor(context: Context, table: StoredTable, { groupRows = DEFAULT_GROUP_ROWS }: IngestOptions) {
+    if (!(groupRows >= 1)) throw new SkepError('INVALID_ARGUMENT', `groupRows must be at least 1, not ${groupRows}`);
+    this.#context = context;
+    this.#table = table;
+    this.#groupRows = groupRows;
+  }
+
+  append(input: RowInput, delivery?: Delivery): Promise<void> {
+    return new Promise((resolve, reject) => {
+      if (this.#isClosed) throw new SkepError('CLOSED', 'the ingest is closed');
+      if (delivery) checkDelivery(delivery);
+      this.#waiting.push({ input, delivery, resolve, reject });
+      this.#waitingRows += countRows(input);
+      this.#running ??= this.#run();
+    });
+  }
+
+  async ready(): Promise<void> {
+    while (this.#waitingRows >= this.#groupRows) await new Promise<void>((resolve) => this.#awaitingRoom.push(resolve));
+  }
+
+  lastSequence(producerId: string): Promise<number | undefined> {
+    return this.#context.store.read((db) => lastSequence(db, this.#table.id, producerId));
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await this.#running;
+  }
+
+  async #run(): Promise<void> {
+    while (this.#waiting.length > 0) {
+      // The callers that the last commit released get to append again first.
+      await this.#context.clock.sleep(0);
+      const group = this.#takeGroup();
+      for (const append of group) {
+        append.items = await readItems(append.input).catch((error) => this.#fail(append, error, group));
+      }
+      await this.#commit(group, group);
+    }
+    this.#running = undefined;
+  }
+
+  #takeGroup(): Append[] {
+    let rows = 0;
+    let count = 0;
+    while (count < this.#waiting.length && rows < this.#groupRows) rows += countRows(this.#waiting[count++].input);
+    this.#waitingRows = count === this.#waiting.length ? 0 : this.#waitingRows - rows;
+    for (const resume of this.#awaitingRoom.splice(0)) resume();
+    return this.#waiting.splice(0, count);
+  }
+
+  /** Bad rows fail only their own append, which is found by halving. */
+  async #commit(part: readonly Append[], group: readonly Append[]): Promise<void> {
+    const appends = part.filter((append) => !append.isSettled);
+    if (appends.length === 0) return;
+    try {
+      await runStatement(this.#context, async (session) => {
+        const rows = (await withoutRepeats(session, this.#table, appends)).flatMap(({ items = [] }) => items);
+        await session.write(this.#table, (change) => insert(change, rows, { operation: 'INSERT' }));
+      });
+      for (const append of appends) {
+        append.isSettled = true;
+        append.resolve();
+      }
+    } catch (error) {
+      const half = appends.length >> 1;
+      if (half > 0 && BAD_ROWS.has((error as SkepError).code)) {
+        await this.#commit(appends.slice(0, half), group);
+        await this.#commit(appends.slice(half), group);
+      } else {
+        for (const append of appends) this.#fail(append, error, group);
+      }
+    }
+  }
+
+  /** The producer's later appends fail too. If they committed, a repeat of this one would pass for delivered. */
+  #fail(failed: Append, error: unknown, group: readonly Append[]): undefined {
+    if (failed.isSettled) return;
+    const follows = ({ delivery }: Append): boolean =>
+      !!delivery && delivery.producerId === failed.delivery?.producerId && delivery.sequence > failed.delivery.sequence;
+    for (const append of [failed, ...(failed.delivery ? [...group, ...this.#waiting].filter(follows) : [])]) {
+      append.isSettled = true;
+      append.reject(error);
+    }
+  }
+}
