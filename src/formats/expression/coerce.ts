@@ -97,6 +97,7 @@ export function commonType(types: readonly DataType[]): DataType | undefined {
 
 /** The type in which two values are compared. Text beside anything else is read as that. */
 export function comparisonType(a: DataType, b: DataType): DataType | undefined {
+  if ([a, b].some(isNumeric) && [a, b].some(({ kind }) => kind === 'boolean')) return DOUBLE;
   const other = isText(a) ? b : a;
   if (isText(a) === isText(b) || other.kind === 'void') return commonPair(a, b, comparisonType);
   if (isNumeric(other)) return DOUBLE;

@@ -6,6 +6,8 @@ import type { BytesColumn, Column, DictionaryColumn, FixedColumn } from '../batc
 import { concatColumns } from '../batch/concat.ts';
 import { constantColumn, nullColumn, scalarAt } from '../batch/scalar.ts';
 import { plainBytes, takeColumn } from '../batch/take.ts';
+import { expressionKernels } from '../kernels/expression.ts';
+import { copyOut, withScratch } from '../kernels/scratch.ts';
 
 /** What to multiply a row number by to find its value: 0 for a constant, else 1. */
 export function stepOf({ length }: { readonly length: number }): number {
@@ -33,15 +35,12 @@ export function allRows(length: number, arena: Arena): Int32Array {
   return rows;
 }
 
-/** The rows whose flag is 1. Every other flag must be 0. */
+/** The rows whose flag is not 0. */
 export function flaggedRows(flags: Uint8Array, arena: Arena): Int32Array {
-  const rows = arena.int32(flags.length);
-  let count = 0;
-  for (let row = 0; row < flags.length; row++) {
-    rows[count] = row;
-    count += flags[row];
-  }
-  return rows.subarray(0, count);
+  return withScratch((scratch) => {
+    const out = scratch.allocate(4 * flags.length);
+    return copyOut(out, arena.int32(expressionKernels().listFlagged(scratch.copyIn(flags), out, flags.length)));
+  });
 }
 
 /** A boolean column's values, with `forNull` in place of NULL. */

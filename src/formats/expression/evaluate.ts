@@ -4,7 +4,6 @@ import { Arena } from '../batch/arena.ts';
 import type { Batch } from '../batch/batch.ts';
 import { bothValid, isValid, type Validity } from '../batch/bitmap.ts';
 import type { Column, StructColumn } from '../batch/column.ts';
-import { copyArray } from '../batch/copy.ts';
 import { columnFromScalars, nullColumn } from '../batch/scalar.ts';
 import { takeColumn } from '../batch/take.ts';
 import { formatType } from '../batch/type-text.ts';
@@ -141,7 +140,7 @@ export function selectRows(condition: Expression, batch: Batch): Int32Array {
   }
   const arena = new Arena();
   const truth = broadcast(scopeOf(batch, arena).evaluate(condition), batch.numRows, arena);
-  const rows = copyArray(flaggedRows(flagsOf(truth, 0, arena), arena), batch.arena);
+  const rows = flaggedRows(flagsOf(truth, 0, arena), batch.arena);
   arena.release();
   return rows;
 }

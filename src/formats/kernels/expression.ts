@@ -37,6 +37,7 @@ interface ExpressionKernels {
       rows: number,
     ]
   ): number;
+  listFlagged(flags: number, out: number, rows: number): number;
   matchLike(offsets: number, data: number, pattern: number, out: number, rows: number): void;
 }
 

@@ -59,6 +59,10 @@ function radixOf({ count, validity }: Digits): number {
 function appendDigits(numbers: Int32Array, digits: Digits): void {
   const { words, stride, least, count, validity } = digits;
   const radix = radixOf(digits);
+  if (validity === null && stride === 1) {
+    for (let row = 0; row < numbers.length; row++) numbers[row] = Math.imul(numbers[row], radix) + words[row] - least;
+    return;
+  }
   for (let row = 0, at = 0; row < numbers.length; row++, at += stride) {
     numbers[row] = Math.imul(numbers[row], radix) + (isValid(validity, row) ? words[at] - least : count);
   }

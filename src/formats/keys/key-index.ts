@@ -1,6 +1,7 @@
 import { Arena } from '../batch/arena.ts';
-import type { Column } from '../batch/column.ts';
+import { type Column, type FixedColumn, fixedColumn } from '../batch/column.ts';
 import { sliceColumn, takeColumn } from '../batch/take.ts';
+import { INT } from '../batch/types.ts';
 import { hashKernels } from '../kernels/hash.ts';
 import { heap } from '../kernels/heap.ts';
 import { copyOut, Scratch, withScratch } from '../kernels/scratch.ts';
@@ -83,17 +84,13 @@ export class KeyIndex {
 
   #lookUp(columns: readonly Column[], inserts: boolean, arena: Arena): Int32Array {
     const temporary = new Arena();
-    const ids = arena.int32(columns[0].length);
     const few = findFewKeys(columns, temporary);
-    if (few) {
-      const { firstRows, places } = few;
-      const firsts = columns.map((column) => takeColumn(column, firstRows, temporary));
-      const firstIds = temporary.int32(firstRows.length);
-      this.#lookUpEach(firsts, inserts, firstIds, temporary);
-      for (let row = 0; row < ids.length; row++) ids[row] = firstIds[places[row]];
-    } else {
-      this.#lookUpEach(columns, inserts, ids, temporary);
-    }
+    const keys = few ? columns.map((column) => takeColumn(column, few.firstRows, temporary)) : columns;
+    const keyIds = (few ? temporary : arena).int32(keys[0].length);
+    this.#lookUpEach(keys, inserts, keyIds, temporary);
+    const ids = few
+      ? (takeColumn(fixedColumn(INT, keyIds), few.places, arena) as FixedColumn<Int32Array>).values
+      : keyIds;
     temporary.release();
     return ids;
   }

@@ -41,6 +41,7 @@ test.each([
   ['round(999.99, 1)', '1000.0'],
   ["date_format('2021-01-03 04:05:06.789', 'uuuu w W k K SSS z Z XXX')", '2021 2 2 4 4 789 UTC +0000 Z'],
   ["to_utc_timestamp('2023-11-05 01:30:00', 'America/New_York')", '2023-11-05 05:30:00'],
+  ['true = 1', 'true'],
   ['murmur_hash(0)', '1362653161'],
   ["CAST('no' AS BOOLEAN)", 'false'],
   ["CAST('ab' AS CHAR(4)) = 'ab '", 'true'],

@@ -2,8 +2,9 @@
 
 import { bothValid, isValid, type Validity } from '../../batch/bitmap.ts';
 import { asBytes, type Column, fixedColumn } from '../../batch/column.ts';
-import { BOOLEAN } from '../../batch/types.ts';
+import { BOOLEAN, isBytes, isNested } from '../../batch/types.ts';
 import { broadcast, flaggedRows, flagsOf, stepOf, validWhere } from '../columns.ts';
+import { ACCEPTED_ORDERS } from '../compare.ts';
 import type { Expression } from '../expression.ts';
 import {
   type EagerFunction,
@@ -15,9 +16,27 @@ import {
   takesMany,
 } from '../function.ts';
 
-/** With fewer than one row in this many undecided, picking them out costs less than computing every row. */
-const SPARSE_RATIO = 12;
+/** With a smaller share of the rows undecided, picking them out costs less than computing every row. */
+const DENSE_SHARE = { ofQuickOperand: 0.02, ofOthers: 0.3 };
 const FOUR_FLAGS = 0x01010101;
+
+/** Whether it only compares fixed-width values that are already there. */
+function isQuick(operand: Expression): boolean {
+  if (operand.kind !== 'call') return !isBytes(operand.type) && !isNested(operand.type);
+  return operand.name in ACCEPTED_ORDERS && operand.args.every(isQuick);
+}
+
+/** Clears the flags whose operand flag is `decisive`, four to a word, and counts those that stay. */
+function clearDecided(words: Int32Array, operandWords: Int32Array, decisive: number): number {
+  const flip = decisive === 1 ? FOUR_FLAGS : 0;
+  let count = 0;
+  for (let index = 0; index < words.length; index++) {
+    const word = words[index] & (operandWords[index] ^ flip);
+    words[index] = word;
+    count = (count + (Math.imul(word, FOUR_FLAGS) >>> 24)) | 0;
+  }
+  return count;
+}
 
 /** The rows that the operands of AND or OR have not decided yet. */
 class Undecided {
@@ -43,7 +62,7 @@ class Undecided {
 
   apply(operand: Expression): void {
     const scope = this.#scope;
-    const isDense = this.count * SPARSE_RATIO > scope.length;
+    const isDense = this.count > scope.length * DENSE_SHARE[isQuick(operand) ? 'ofQuickOperand' : 'ofOthers'];
     const whole = this.count === scope.length ? scope.evaluate(operand) : isDense && scope.attempt(operand);
     if (whole) this.#applyToAll(broadcast(whole, scope.length, scope.arena));
     else this.#applyToUndecided(operand);
@@ -51,16 +70,8 @@ class Undecided {
 
   #applyToAll(values: Column): void {
     const { length, arena } = this.#scope;
-    const [words, operandWords] = [this.#words, this.#operandWords];
-    asBytes(operandWords).set(flagsOf(values, 1 - this.#decisive, arena));
-    const flip = this.#decisive * FOUR_FLAGS;
-    let count = 0;
-    for (let index = 0; index < words.length; index++) {
-      const word = words[index] & (operandWords[index] ^ flip);
-      words[index] = word;
-      count += Math.imul(word, FOUR_FLAGS) >>> 24;
-    }
-    this.count = count;
+    asBytes(this.#operandWords).set(flagsOf(values, 1 - this.#decisive, arena));
+    this.count = clearDecided(this.#words, this.#operandWords, this.#decisive);
     this.known = bothValid(this.known, values.validity, length, arena);
   }
 

@@ -2,3 +2,4 @@ export { compareBytes, compareFixed } from './compare';
 export { calculateDecimals } from './decimal';
 export { calculateIntegers } from './integer';
 export { matchLike } from './like';
+export { listFlagged } from './select';
