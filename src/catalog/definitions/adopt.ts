@@ -1,15 +1,10 @@
 // Making files that are already there a transactional table's version 0.
 
-import { mapConcurrently } from '../../acid/files/concurrency.ts';
-import { eventFieldsOf } from '../../acid/layout/events.ts';
 import { parseDirectoryName } from '../../acid/layout/names.ts';
 import { type FileRecord, filePath, type TableLayout } from '../../acid/layout/table.ts';
 import { allValid, parseWriteIds, type WriteIdList } from '../../acid/layout/write-ids.ts';
 import { listFiles, listPartitions } from '../../acid/listing/list.ts';
-import { findField } from '../../formats/batch/types.ts';
-import { errorAt, SkepError } from '../../formats/errors.ts';
-import { openReader } from '../../formats/files/file-splits.ts';
-import { projectFile } from '../../formats/files/projection.ts';
+import { SkepError } from '../../formats/errors.ts';
 import type { TableDefinition, TableOptions } from '../api/definitions.ts';
 import type { Context } from '../context.ts';
 import type { Session } from '../session.ts';
@@ -36,44 +31,20 @@ import { type StoredTable, updateTable } from './stored-table.ts';
 
 const FIRST_VERSION = { since_version: 0, last_version: 0 };
 
-/** From here on columns pair by position, which must not change what a file that names them reads as. */
-async function checkColumnsInPlace(context: Context, layout: TableLayout, file: FileRecord): Promise<void> {
-  const path = filePath(layout, file);
-  const input = await context.storage.open(path);
-  try {
-    const { schema } = await openReader(input, layout.format);
-    const stored = eventFieldsOf(schema)?.rowSchema ?? schema;
-    const moved = stored.fields.find(({ name }, index) => ![-1, index].includes(findField(layout.schema.fields, name)));
-    if (moved)
-      throw new SkepError('SCHEMA_MISMATCH', `it has the column ${moved.name} in another place than the table`);
-    projectFile(stored, { tableSchema: layout.schema, schema: layout.schema, matchBy: 'position' });
-  } catch (error) {
-    throw errorAt(path, error);
-  } finally {
-    await input.close();
-  }
-}
-
 /** Reads and checks the files that a snapshot has in some partitions. */
-export async function describeExisting(
-  context: Context,
+async function describeExisting(
   layout: TableLayout,
   partitions: readonly string[],
   writeIds?: WriteIdList,
 ): Promise<FileRecord[]> {
   const files: FileRecord[][] = [];
   for (const name of partitions) files.push(await listFiles(layout, name, { writeIds, checksums: true }));
-  await mapConcurrently(files.flat(), (file) => checkColumnsInPlace(context, layout, file));
   return files.flat();
 }
 
 /** As `describeExisting`, for folders that no transaction should have written. */
-export async function describeOriginals(
-  context: Context,
-  layout: TableLayout,
-  partitions: readonly string[],
-): Promise<FileRecord[]> {
-  const files = await describeExisting(context, layout, partitions);
+export async function describeOriginals(layout: TableLayout, partitions: readonly string[]): Promise<FileRecord[]> {
+  const files = await describeExisting(layout, partitions);
   const written = files.find((file) => file.directory !== '');
   if (!written) return files;
   const cause = 'only a list of write ids can tell whether it was committed, so the table must be adopted';
@@ -90,7 +61,7 @@ export async function convertTable(txn: Txn, ordinary: StoredTable, definition: 
     throw new SkepError('INVALID_ARGUMENT', `${labelOf(table)}: two of its partitions share a folder`);
   }
   const names = partitions.map(({ name }) => name);
-  const files = await describeOriginals(context, layoutOf(context, table, folders), names);
+  const files = await describeOriginals(layoutOf(context, table, folders), names);
   txn.add({
     async apply(step) {
       await checkUnwritten(step.db, table, txn.id);
@@ -148,7 +119,7 @@ export async function adoptTable(
   const table = await createTable(session, name, { ...options, transactional, ifNotExists: false }, 'ADOPT');
   const layout = layoutOf(context, table);
   const partitions = await listPartitions(layout);
-  const files = await describeExisting(context, layout, partitions, list);
+  const files = await describeExisting(layout, partitions, list);
 
   const directories = (await walkTable(context, table)).filter((entry) => parseDirectoryName(entry.name));
   const known = new Set(partitions.map((partition) => folderPath(context, table, partition)));

@@ -14,21 +14,18 @@ import { convertTable } from './adopt.ts';
 import { resolveDefinition } from './create.ts';
 import { redefineTable } from './define.ts';
 import { checkTransactionalChange, isRebucketed } from './evolution.ts';
-import { definitionColumns, fieldsOf, layoutOf } from './layout.ts';
+import { definitionColumns, fieldsOf, layoutOf, positionalProperty } from './layout.ts';
 import { checkClearOfTransactional, folderPath, storedFolder, storedPath, userPath } from './locations.ts';
 import { labelOf } from './names.ts';
 import { checkUnwritten, conflictIn, markUnexamined, partitionsAt, updateLivePartitions } from './partition-rows.ts';
 import { checkKind, reloadTable, type StoredTable, updateTable } from './stored-table.ts';
-
-/** Hive's switches for matching a file's columns by position, by the name of the SerDe. */
-const POSITIONAL = { OrcSerde: 'orc.force.positional.evolution', ParquetHiveSerDe: 'parquet.column.index.access' };
 
 /** An ordinary table matches files by name, so a renamed column would read as NULL unless it goes by position now. */
 function keepingRenamedColumns(old: TableDefinition, definition: TableDefinition): TableDefinition {
   const places = old.columns.map(({ name }) => findField(definition.columns, name));
   const isRenamed = places.some((place, index) => place < 0 && index < definition.columns.length);
   const isReordered = places.some((place, index) => place >= 0 && place !== index);
-  const property = Object.entries(POSITIONAL).find(([serde]) => definition.storage.serde.endsWith(serde))?.[1];
+  const property = positionalProperty(definition);
   if (!property || !isRenamed || isReordered || definition.transactional || definition.view) return definition;
   return { ...definition, properties: { [property]: 'true', ...definition.properties } };
 }

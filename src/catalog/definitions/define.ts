@@ -1,5 +1,6 @@
 // From what a user asks for to a definition that is known to be sound.
 
+import { checkPolicyProperties } from '../../acid/compact/policy.ts';
 import { MOST_BUCKETS } from '../../acid/layout/names.ts';
 import { toSchema } from '../../formats/batch/type-text.ts';
 import { findField, isNested } from '../../formats/batch/types.ts';
@@ -92,6 +93,7 @@ function sound(definition: TableDefinition): TableDefinition {
   const { kind, transactional, storage } = definition;
   checkColumns(definition);
   checkBucketing(definition);
+  checkPolicyProperties(definition.properties);
   formatOf(definition, { fields: definition.columns });
   if (transactional && kind !== 'managed') throw invalid('only a managed table can be transactional');
   if (transactional === 'full' && formatEntry(storage.inputFormat).name !== 'orc') {

@@ -26,10 +26,17 @@ export function formatOf({ storage, serdeProperties, properties }: TableDefiniti
   return formatOfTable(storage, schema, { ...serdeProperties, ...properties });
 }
 
+/** Hive's switch for matching the columns of this format's files by position, if it has one. */
+export function positionalProperty({ storage }: TableDefinition): string | undefined {
+  if (storage.serde.endsWith('.OrcSerde')) return 'orc.force.positional.evolution';
+  return storage.serde.endsWith('.ParquetHiveSerDe') ? 'parquet.column.index.access' : undefined;
+}
+
 /** `folders` has the folder of each partition that does not lie under its own name. */
 export function layoutOf(context: Context, table: StoredTable, folders?: ReadonlyMap<string, string>): TableLayout {
-  const { transactional, columns, partitionColumns, bucketing } = table.definition;
+  const { transactional, columns, partitionColumns, bucketing, properties } = table.definition;
   const schema = { fields: fieldsOf(columns) };
+  const positional = properties[positionalProperty(table.definition) ?? ''];
   return {
     storage: storageRef(context.storage),
     path: tablePath(context, table),
@@ -38,6 +45,7 @@ export function layoutOf(context: Context, table: StoredTable, folders?: Readonl
     partitionKeys: fieldsOf(partitionColumns),
     bucketing: bucketing && { columns: bucketing.columns, count: bucketing.count, version: bucketing.version ?? 2 },
     format: formatOf(table.definition, schema),
+    matchBy: positional?.toLowerCase() === 'true' ? 'position' : undefined,
     partitionPaths: new Map([...(folders ?? [])].map(([name, folder]) => [name, folderPath(context, table, folder)])),
   };
 }

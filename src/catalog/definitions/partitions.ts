@@ -127,9 +127,7 @@ async function addPlaces(opened: Partitioned, places: readonly PartitionPlace[])
   const folders = foldersByName(places);
   const names = [...folders.keys()];
   for (const { folder } of places) await makeLastingFolder(context, folderPath(context, table, folder));
-  const files = table.definition.transactional
-    ? await describeOriginals(context, layoutOf(context, table, folders), names)
-    : [];
+  const files = table.definition.transactional ? await describeOriginals(layoutOf(context, table, folders), names) : [];
   onCommit(opened, 'ADD PARTITION', async (step, current) => {
     await checkAbsent(step.db, current, names);
     await checkWrittenPartitions(step.db, current, txn.id, folders);

@@ -11,7 +11,7 @@ import { CATALOG_FILE, openStore } from '../store/open-store.ts';
 import { type Db, EVERY_TABLE } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
 import { filesOf } from '../transactions/directories.ts';
-import { lockTable } from '../transactions/moves.ts';
+import { lockTable, SCRATCH_PREFIX } from '../transactions/moves.ts';
 import { inTransaction, Txn } from '../transactions/txn.ts';
 import { forgetTable } from '../upkeep/purge-table.ts';
 import { copyFile } from '../writes/files.ts';
@@ -34,7 +34,8 @@ async function copyEntry(context: Context, from: string, to: string): Promise<vo
 
 async function copyChildren(context: Context, from: string, to: string): Promise<void> {
   for (const { name } of await listFolder(context.storage, from)) {
-    if (!name.startsWith('_txn_')) await copyEntry(context, join(from, name), join(to, name));
+    const isOwn = name.startsWith(SCRATCH_PREFIX) || context.catalogPath.startsWith(join(from, name, '/'));
+    if (!isOwn) await copyEntry(context, join(from, name), join(to, name));
   }
 }
 

@@ -13,7 +13,7 @@ import type { Context } from '../context.ts';
 import { layoutOf } from '../definitions/layout.ts';
 import { oddFolders } from '../definitions/partition-rows.ts';
 import { reloadTable, type StoredTable } from '../definitions/stored-table.ts';
-import type { Db, DirectoryRow, PartitionRow, VersionRow } from '../store/rows.ts';
+import { type Db, type DirectoryRow, NEVER, type PartitionRow, type VersionRow } from '../store/rows.ts';
 import { filesOf, isFolded } from '../transactions/directories.ts';
 import { writeIdsWithout } from '../transactions/snapshot.ts';
 import { Txn } from '../transactions/txn.ts';
@@ -75,7 +75,7 @@ function wholeFolders(history: History, version: number, folders: readonly strin
 /** For each version, the directories that hold its own events. */
 function holdersByVersion({ table, versions, directoriesByFolder }: History): Map<number, DirectoryRow[]> {
   const holders = new Map(versions.map(({ version }): [number, DirectoryRow[]] => [version, []]));
-  const first = versions[0]?.version ?? 0;
+  const first = versions[0]?.version ?? NEVER;
   for (const row of [...directoriesByFolder.values()].flat()) {
     const name = parseDirectoryName(row.name);
     if (!name || isFolded(table, row.name)) continue;
@@ -108,7 +108,7 @@ function partitionCommit(history: History, version: number): Commit {
   const dropped = partitions.filter((row) => row.until_version === version);
   const added = partitions.filter((row) => row.since_version === version);
   return {
-    writeId: undefined,
+    writeId: 0,
     before: wholeFolders(
       history,
       version - 1,

@@ -16,6 +16,9 @@ import type { Access, Backend } from './store.ts';
 const SQLITE_BUSY = 5;
 const MOST_CACHED_STATEMENTS = 500;
 
+/** The driver's types leave out `finalize`. */
+type Statement = StatementSyncInstance & { finalize(): void };
+
 /** Hands Kysely the one connection. The store begins and ends transactions itself. */
 class OneConnectionDriver extends DummyDriver {
   readonly #connection: DatabaseConnection;
@@ -35,7 +38,7 @@ export class SqliteBackend implements Backend, DatabaseConnection {
   readonly name: string;
   readonly db: Db;
   readonly #database: DatabaseSyncInstance;
-  readonly #statements = new Map<string, StatementSyncInstance>();
+  readonly #statements = new Map<string, Statement>();
   #syncs: boolean | undefined;
 
   constructor(path: string) {
@@ -77,22 +80,24 @@ export class SqliteBackend implements Backend, DatabaseConnection {
   }
 
   async verify(): Promise<void> {
-    const { quick_check: verdict } = this.#database.prepare('pragma quick_check(1)').get();
+    const { quick_check: verdict } = this.#statement('pragma quick_check(1)').all()[0];
     if (verdict !== 'ok') throw corrupt(`${this.name}: ${verdict}`);
   }
 
   async erase(): Promise<void> {
     this.#database.exec('vacuum');
-    if (this.#database.prepare('pragma wal_checkpoint(truncate)').get().busy) {
+    if (this.#statement('pragma wal_checkpoint(truncate)').all()[0].busy) {
       throw Object.assign(new Error('the write-ahead log is in use'), { errcode: SQLITE_BUSY });
     }
   }
 
   async copyTo(path: string): Promise<void> {
-    this.#database.prepare('vacuum into ?').run(path);
+    this.#statement('vacuum into ?').run(path);
   }
 
   async close(): Promise<void> {
+    // A statement would keep the connection open, and its log unmerged, until it is garbage-collected.
+    this.#dropStatements();
     this.#database.close();
   }
 
@@ -106,11 +111,16 @@ export class SqliteBackend implements Backend, DatabaseConnection {
     throw new SkepError('INTERNAL', 'the catalog streams no query');
   }
 
-  #statement(sql: string): StatementSyncInstance {
+  #dropStatements(): void {
+    for (const statement of this.#statements.values()) statement.finalize();
+    this.#statements.clear();
+  }
+
+  #statement(sql: string): Statement {
     let statement = this.#statements.get(sql);
     if (!statement) {
-      if (this.#statements.size === MOST_CACHED_STATEMENTS) this.#statements.clear();
-      statement = this.#database.prepare(sql);
+      if (this.#statements.size === MOST_CACHED_STATEMENTS) this.#dropStatements();
+      statement = this.#database.prepare(sql) as Statement;
       this.#statements.set(sql, statement);
     }
     return statement;

@@ -16,18 +16,21 @@ const BEATS_PER_TIMEOUT = 4;
 const THREAD_SOURCE = `
 const { driver, path, owner, intervalMs } = process.getBuiltinModule('node:worker_threads').workerData;
 setInterval(() => {
-  let database;
+  let database, beat;
   try {
     const { DatabaseSync } = process.getBuiltinModule('node:module').createRequire(driver)(driver);
     database = new DatabaseSync(path, { timeout: intervalMs });
     database.exec('pragma synchronous = normal; begin immediate');
-    database
-      .prepare("update transactions set heartbeat_at = :now where owner = :owner and state = 'open' and heartbeat_at + timeout_ms > :now")
-      .run({ now: Date.now(), owner });
+    beat = database.prepare(
+      'update transactions set heartbeat_at = :now' +
+        " where owner = :owner and state = 'open' and heartbeat_at + timeout_ms > :now",
+    );
+    beat.run({ now: Date.now(), owner });
     database.exec('commit');
   } catch {
     // The next beat tries again.
   } finally {
+    beat?.finalize();
     database?.close();
   }
 }, intervalMs);`;

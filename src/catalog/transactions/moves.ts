@@ -14,9 +14,11 @@ import { type Change, checkUnreplaced, inTransaction, Txn } from './txn.ts';
 
 export type Move = readonly [from: string, to: string];
 
+export const SCRATCH_PREFIX = '_txn_';
+
 /** Starts the hidden names under which a transaction keeps an ordinary table's new and replaced files. */
 export function scratchPrefix(transactionId: number): string {
-  return `_txn_${transactionId}.`;
+  return `${SCRATCH_PREFIX}${transactionId}.`;
 }
 
 export async function lockHolder(db: Db, tableId: number): Promise<OwnedPin | undefined> {

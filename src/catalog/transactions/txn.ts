@@ -43,7 +43,8 @@ export class Txn {
   readonly #purpose: TransactionInfo['purpose'];
   readonly #pins = new Map<number, Pin>();
   readonly #changes: Change[] = [];
-  #state: 'open' | 'committing' | 'committed' | 'aborted' = 'open';
+  #state: 'open' | 'committed' | 'aborted' = 'open';
+  #ending: Promise<void> | undefined;
   #mayHaveCommitted = false;
   /** 0 until it has begun. */
   id = 0;
@@ -111,10 +112,21 @@ export class Txn {
       .execute();
   }
 
+  /** Repeating it gives the same outcome. */
   async commit(): Promise<void> {
-    if (this.#state === 'committed') return;
-    this.checkOpen();
-    this.#state = 'committing';
+    if (this.#state === 'aborted') this.checkOpen();
+    this.#ending ??= this.#commit();
+    await this.#ending;
+  }
+
+  /** Waits for a commit that is under way. It never fails: what it cannot end or remove is left to the upkeep. */
+  async rollback(): Promise<void> {
+    this.#ending ??= this.#abort();
+    await this.#ending.catch(() => {});
+  }
+
+  async #commit(): Promise<void> {
+    this.#state = 'committed';
     try {
       for (const change of this.#changes) await change.prepare?.();
       if (this.id !== 0 || this.#changes.length > 0) await this.#applyChanges();
@@ -122,15 +134,9 @@ export class Txn {
       await this.#abort();
       throw toSkepError(error);
     }
-    this.#state = 'committed';
     this.context.running.delete(this);
     // The commit stands whatever happens here, and the cleaner removes what is left.
     await this.#tidy().catch(() => {});
-  }
-
-  /** It never fails: what it cannot end or remove is left to the upkeep. */
-  async rollback(): Promise<void> {
-    if (this.#state === 'open') await this.#abort();
   }
 
   async #begin({ db, tick, now }: Step): Promise<void> {
