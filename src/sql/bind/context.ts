@@ -1,0 +1,69 @@
+import { userInfo } from 'node:os';
+import { BIGINT, DATE, type Field } from '../../formats/batch/types.ts';
+import { SkepError } from '../../formats/errors.ts';
+import { cast, literal } from '../../formats/expression/build.ts';
+import type { Expression } from '../../formats/expression/expression.ts';
+import { valueLiteral } from './literals.ts';
+
+/** Views and common tables that each use the one before twice make a plan that doubles with every line. */
+const MOST_PLAN_COLUMNS = 1_000_000;
+
+export interface Macro {
+  readonly parameters: readonly Field[];
+  /** It reads the parameters as columns. */
+  readonly body: Expression;
+}
+
+export interface ContextOptions {
+  readonly database?: string;
+  /** By the offset of their `?`. */
+  readonly parameters?: ReadonlyMap<number, unknown>;
+  readonly macros?: ReadonlyMap<string, Macro>;
+}
+
+/** The functions that have one value for a whole statement. All but `unix_timestamp` take no arguments. */
+export const STATEMENT_CONSTANTS: ReadonlyMap<string, { help: string; value(context: Context): Expression }> = new Map(
+  Object.entries({
+    current_database: {
+      help: 'current_database(): the database in use',
+      value: ({ database }: Context) => valueLiteral(database),
+    },
+    current_date: {
+      help: 'current_date: the day, in UTC, on which the statement began',
+      value: ({ now }: Context) => cast(valueLiteral(now), DATE),
+    },
+    current_timestamp: {
+      help: 'current_timestamp: the time, in UTC, at which the statement began',
+      value: ({ now }: Context) => valueLiteral(now),
+    },
+    current_user: {
+      help: 'current_user(): the user that runs this process',
+      value: () => valueLiteral(userInfo().username),
+    },
+    unix_timestamp: {
+      help: 'unix_timestamp(): the seconds since 1970',
+      value: ({ now }: Context) => literal(BIGINT, BigInt(Math.floor(now.getTime() / 1000))),
+    },
+  }),
+);
+
+/** What all the expressions of one statement share. */
+export class Context {
+  readonly database: string;
+  readonly parameters: ReadonlyMap<number, unknown>;
+  readonly macros: ReadonlyMap<string, Macro>;
+  readonly now = new Date();
+  #names = 0;
+
+  constructor({ database = 'default', parameters = new Map(), macros = new Map() }: ContextOptions = {}) {
+    this.database = database;
+    this.parameters = parameters;
+    this.macros = macros;
+  }
+
+  /** A column name that nothing else in the statement has. */
+  readonly newName = (hint: string): string => {
+    if (++this.#names > MOST_PLAN_COLUMNS) throw new SkepError('LIMIT_EXCEEDED', 'the query is too large to plan');
+    return `${hint}#${this.#names}`;
+  };
+}

@@ -1,0 +1,129 @@
+// A subquery in an expression becomes a join that adds a column.
+
+import { BIGINT, BOOLEAN } from '../../formats/batch/types.ts';
+import { SkepError } from '../../formats/errors.ts';
+import { rewrite } from '../../formats/expression/analyze.ts';
+import { and, call, column, literal } from '../../formats/expression/build.ts';
+import type { Expression } from '../../formats/expression/expression.ts';
+import { type Decorrelated, decorrelate, groupByCorrelation, isCorrelated } from '../plan/decorrelate.ts';
+import { columnOf, distinct, fieldOf, join, limit, type Plan, project } from '../plan/plan.ts';
+import type { Query } from '../syntax/query-tree.ts';
+import { NULL, valueLiteral } from './literals.ts';
+import type { Relation, Scope } from './scope.ts';
+import type { Subquery, TermBinder } from './terms.ts';
+
+type BindQuery = (query: Query, outer: Scope) => Relation;
+
+/** Whether there are rows does not depend on their columns or order. */
+function rowsOf(plan: Plan): Plan {
+  const keepsSome =
+    plan.kind === 'project' || plan.kind === 'sort' || (plan.kind === 'limit' && plan.count > 0 && plan.offset === 0);
+  return keepsSome ? rowsOf(plan.input) : plan;
+}
+
+/** The subqueries of one stage of a query, until they are joined to its rows. */
+export class Subqueries {
+  readonly #bindQuery: BindQuery;
+  readonly #newName: (hint: string) => string;
+  readonly #joins: (Decorrelated & { readonly mark?: string })[] = [];
+
+  constructor(bindQuery: BindQuery, newName: (hint: string) => string) {
+    this.#bindQuery = bindQuery;
+    this.#newName = newName;
+  }
+
+  readonly bind = (term: Subquery, binder: TermBinder, filters: boolean): Expression => {
+    const { plan, columns } = this.#bindQuery(term.query, binder.scope);
+    if (term.kind === 'exists') return this.#exists(plan);
+    const isRow = term.kind === 'inQuery' && term.value.kind === 'call' && term.value.name === 'struct';
+    const left =
+      term.kind === 'subquery'
+        ? [NULL]
+        : binder.arguments(isRow && term.value.kind === 'call' ? term.value.args : [term.value]);
+    if (columns.length !== left.length) {
+      throw new SkepError(
+        'INVALID_QUERY',
+        `the subquery gives ${columns.length} columns, where ${left.length} should be`,
+      );
+    }
+    const right = columns.map(({ value }) => value);
+    return term.kind === 'subquery' ? this.#scalar(plan, right[0]) : this.#in(left, right, plan, filters);
+  };
+
+  /** Joins the subqueries bound so far. `translate` puts their conditions in terms of the input's columns. */
+  attach(input: Plan, translate: (condition: Expression) => Expression = (condition) => condition): Plan {
+    return this.#joins
+      .splice(0)
+      .reduce(
+        (left, { plan, conditions, mark }) =>
+          join(mark ? 'mark' : 'single', left, plan, conditions.map(translate), mark),
+        input,
+      );
+  }
+
+  #mark(plan: Plan, conditions: readonly Expression[]): Expression {
+    const mark = this.#newName('exists');
+    this.#joins.push({ plan, conditions, mark });
+    return column(mark, BOOLEAN);
+  }
+
+  #exists(query: Plan): Expression {
+    const { plan, conditions } = decorrelate(rowsOf(query), this.#newName);
+    return this.#mark(conditions.length === 0 ? limit(plan, 1) : plan, conditions);
+  }
+
+  /** Without a match, the answer is NULL if some row might have matched but for a NULL. */
+  #in(left: readonly Expression[], right: readonly Expression[], query: Plan, filters: boolean): Expression {
+    const { plan, conditions } = decorrelate(query, this.#newName);
+    const equalities = left.map((value, index) => call('=', [value, right[index]]));
+    const found = this.#mark(plan, [...conditions, ...equalities]);
+    if (filters) return found;
+    const unknown =
+      conditions.length === 0 && left.length === 1
+        ? this.#meetsNull(left[0], right[0], plan)
+        : this.#mark(plan, [...conditions, call('isnull', [and(equalities)])]);
+    return call('case', [found, valueLiteral(true), unknown, NULL, valueLiteral(false)]);
+  }
+
+  /** It compares with two rows at most: whether the subquery has NULLs, and whether it has anything else. */
+  #meetsNull(left: Expression, right: Expression, plan: Plan): Expression {
+    const isNull = { name: this.#newName('isnull'), value: call('isnull', [right]) };
+    return this.#mark(distinct(project(plan, [isNull])), [
+      call('or', [call('isnull', [left]), columnOf(fieldOf(isNull))]),
+    ]);
+  }
+
+  #scalar(plan: Plan, value: Expression): Expression {
+    return this.#correlatedTotal(plan, value) ?? this.#single(decorrelate(plan, this.#newName), value);
+  }
+
+  #single(subquery: Decorrelated, value: Expression): Expression {
+    this.#joins.push(subquery);
+    return value;
+  }
+
+  /**
+   * An aggregate without GROUP BY has a result even for an outer row that matches nothing. So what stands above it is
+   * evaluated after the join, where a missing count is 0.
+   */
+  #correlatedTotal(plan: Plan, value: Expression): Expression | undefined {
+    const replacing = (values: ReadonlyMap<string, Expression>): Expression =>
+      rewrite(value, (node) => (node.kind === 'column' ? values.get(node.name) : undefined));
+    if (!isCorrelated(plan)) return undefined;
+    if (plan.kind === 'project')
+      return this.#correlatedTotal(
+        plan.input,
+        replacing(new Map(plan.outputs.map((output) => [output.name, output.value]))),
+      );
+    if (plan.kind === 'filter') return this.#correlatedTotal(plan.input, call('if', [plan.condition, value, NULL]));
+    if (plan.kind !== 'aggregate' || plan.keys.length > 0) return undefined;
+    const ofNoRows = plan.calls.flatMap((total): [string, Expression][] => {
+      const empty =
+        total.function === 'count'
+          ? literal(BIGINT, 0n)
+          : total.function.startsWith('collect_') && literal(total.type, []);
+      return empty ? [[total.name, call('coalesce', [columnOf(total), empty])]] : [];
+    });
+    return this.#single(groupByCorrelation(plan, this.#newName), replacing(new Map(ofNoRows)));
+  }
+}

@@ -1,0 +1,148 @@
+// Terms to typed expressions.
+
+import { formatType } from '../../formats/batch/type-text.ts';
+import { BOOLEAN } from '../../formats/batch/types.ts';
+import { rewrite } from '../../formats/expression/analyze.ts';
+import { call, cast, field } from '../../formats/expression/build.ts';
+import type { Expression } from '../../formats/expression/expression.ts';
+import { findFunction } from '../../formats/expression/table.ts';
+import { suggestion } from '../../formats/suggest.ts';
+import { failure, invalid, placing } from '../errors.ts';
+import { AGGREGATES } from '../functions/aggregates.ts';
+import { allFunctionNames } from '../functions/help.ts';
+import { TABLE_FUNCTIONS } from '../functions/table-functions.ts';
+import { WINDOW_FUNCTIONS } from '../functions/window-functions.ts';
+import type { Call, OfKind, Term } from '../syntax/query-tree.ts';
+import { type Context, type Macro, STATEMENT_CONSTANTS } from './context.ts';
+import { numberLiteral, typedLiteral, valueLiteral } from './literals.ts';
+import { Scope } from './scope.ts';
+
+export type Subquery = OfKind<Term, 'subquery' | 'exists' | 'inQuery'>;
+
+/** What may stand in a clause besides plain expressions. Each gives the column that will hold the result. */
+export interface Extras {
+  aggregate?(term: Call): Expression;
+  window?(term: Call, binder: TermBinder): Expression;
+  /** `filters` is set where NULL has the same effect as false. */
+  subquery?(term: Subquery, binder: TermBinder, filters: boolean): Expression;
+}
+
+export class TermBinder {
+  readonly context: Context;
+  readonly scope: Scope;
+  readonly #extras: Extras;
+
+  constructor(context: Context, scope = new Scope([]), extras: Extras = {}) {
+    this.context = context;
+    this.scope = scope;
+    this.#extras = extras;
+  }
+
+  readonly bind = (term: Term): Expression => placing(term, () => this.#bind(term));
+
+  /** The conditions that a WHERE, ON or HAVING joins with AND. */
+  conditions(term: Term | undefined): Expression[] {
+    if (!term) return [];
+    if (term.kind === 'call' && term.name === 'and') return term.args.flatMap((part) => this.conditions(part));
+    const condition = term.kind === 'inQuery' ? placing(term, () => this.#subquery(term, true)) : this.bind(term);
+    if (condition.type.kind === 'boolean' || condition.type.kind === 'void') return [cast(condition, BOOLEAN)];
+    throw invalid(`a condition must be true or false, but this is ${formatType(condition.type)}`, term);
+  }
+
+  /** A function's arguments, among which `*` stands for all columns. */
+  arguments(terms: readonly Term[]): Expression[] {
+    return terms.flatMap((term) =>
+      term.kind === 'star' ? this.scope.star(term.table, term).map(({ value }) => value) : this.bind(term),
+    );
+  }
+
+  #bind(term: Term): Expression {
+    switch (term.kind) {
+      case 'constant':
+        return valueLiteral(term.value);
+      case 'number':
+        return numberLiteral(term.text);
+      case 'typed':
+        return typedLiteral(term.type, term.text);
+      case 'parameter':
+        if (!this.context.parameters.has(term.at)) throw invalid('a parameter cannot be used here', term);
+        return valueLiteral(this.context.parameters.get(term.at));
+      case 'name':
+        return this.#name(term);
+      case 'member':
+        return this.#member(term);
+      case 'star':
+        throw invalid("'*' cannot be part of an expression", term);
+      case 'cast':
+        return cast(this.bind(term.value), term.type);
+      case 'call':
+        return this.#call(term);
+      default:
+        return this.#subquery(term, false);
+    }
+  }
+
+  #name(term: OfKind<Term, 'name'>): Expression {
+    const { name } = term;
+    const constant = name.startsWith('current_') ? STATEMENT_CONSTANTS.get(name) : undefined;
+    const value = this.scope.find(undefined, name, term)?.value ?? constant?.value(this.context);
+    if (value) return value;
+    if (name === 'grouping__id') return this.#call({ kind: 'call', name: 'grouping', args: [], at: term.at });
+    throw this.scope.unknownColumn(undefined, name, term);
+  }
+
+  /** In `a.b`, a table `a` comes before a struct `a`. In `a.b.c`, `a` may also be the database of a table `b`. */
+  #member(term: OfKind<Term, 'member'>): Expression {
+    const { owner, name } = term;
+    const isUnknownName = (part: Term): boolean =>
+      part.kind === 'name' && !this.scope.hasTable(part.name) && !this.scope.find(undefined, part.name, part);
+    const isTable = owner.kind === 'name' || (owner.kind === 'member' && isUnknownName(owner.owner));
+    const found = isTable ? this.scope.find(owner.name, name, term) : undefined;
+    if (found) return found.value;
+    if (owner.kind === 'name' && !this.scope.find(undefined, owner.name, owner)) {
+      throw this.scope.hasTable(owner.name)
+        ? this.scope.unknownColumn(owner.name, name, term)
+        : this.scope.unknownTable(owner.name, term);
+    }
+    return field(this.bind(owner), name);
+  }
+
+  #subquery(term: Subquery, filters: boolean): Expression {
+    if (!this.#extras.subquery) throw failure('UNSUPPORTED', 'a subquery is not supported here', term);
+    return this.#extras.subquery(term, this, filters);
+  }
+
+  #call(term: Call): Expression {
+    const { name } = term;
+    if (term.over) {
+      if (!this.#extras.window) throw invalid('a window function cannot be used here', term);
+      return this.#extras.window(term, this);
+    }
+    if (term.ignoreNulls) throw invalid('IGNORE NULLS needs OVER', term);
+    if (AGGREGATES.has(name) || name === 'grouping') {
+      if (!this.#extras.aggregate) throw invalid(`the aggregate function ${name} cannot be used here`, term);
+      return this.#extras.aggregate(term);
+    }
+    if (term.distinct) throw invalid(`DISTINCT needs an aggregate function, which ${name} is not`, term);
+    const args = this.arguments(term.args);
+    const macro = this.context.macros.get(name);
+    if (macro) return this.#expand(macro, args, term);
+    const constant = STATEMENT_CONSTANTS.get(name);
+    if (constant && args.length === 0) return constant.value(this.context);
+    if (findFunction(name)) return call(name, args);
+    if (constant) throw invalid(`${name} takes no arguments`, term);
+    if (WINDOW_FUNCTIONS.has(name)) throw invalid(`${name} needs OVER`, term);
+    if (TABLE_FUNCTIONS.has(name))
+      throw invalid(`${name} gives rows, so it stands alone after SELECT or in a LATERAL VIEW`, term);
+    throw invalid(
+      `there is no function '${name}'${suggestion(name, [...allFunctionNames(), ...this.context.macros.keys()])}`,
+      term,
+    );
+  }
+
+  #expand({ parameters, body }: Macro, args: readonly Expression[], term: Call): Expression {
+    if (args.length !== parameters.length) throw invalid(`${term.name} takes ${parameters.length} arguments`, term);
+    const values = new Map(parameters.map(({ name, type }, index) => [name, cast(args[index], type)]));
+    return rewrite(body, (node) => (node.kind === 'column' ? values.get(node.name) : undefined));
+  }
+}

@@ -1,0 +1,100 @@
+// Turns a subquery that reads the enclosing query's row into one that stands alone, and conditions for a join.
+
+import { SkepError } from '../../formats/errors.ts';
+import { conjuncts } from '../../formats/expression/analyze.ts';
+import { call } from '../../formats/expression/build.ts';
+import type { Expression } from '../../formats/expression/expression.ts';
+import { asEquality } from './equality.ts';
+import {
+  aggregate,
+  columnOf,
+  columnsRead,
+  expressionsOf,
+  fieldOf,
+  filter,
+  inputsOf,
+  join,
+  namesOf,
+  type Output,
+  operatorsOf,
+  type Plan,
+  type PlanOf,
+  passedOn,
+  project,
+  readsOnly,
+} from './plan.ts';
+
+export interface Decorrelated {
+  readonly plan: Plan;
+  /** Over the plan's columns and the enclosing query's. */
+  readonly conditions: readonly Expression[];
+}
+
+type NameMaker = (hint: string) => string;
+
+function inputNames(plan: Plan): Set<string> {
+  return namesOf(inputsOf(plan).flatMap(({ fields }) => fields));
+}
+
+function readsOutside(plan: Plan): boolean {
+  const names = inputNames(plan);
+  return !expressionsOf(plan).every((expression) => readsOnly(expression, names));
+}
+
+export function isCorrelated(plan: Plan): boolean {
+  return operatorsOf(plan).some(readsOutside);
+}
+
+export function unsupportedCorrelation(where: string): SkepError {
+  return new SkepError('UNSUPPORTED', `a subquery that uses a column of an enclosing query ${where} is not supported`);
+}
+
+/** The rows for one outer row become a group of their own. An outer row that has none gets no group. */
+export function groupByCorrelation(plan: PlanOf<'aggregate'>, newName: NameMaker): Decorrelated {
+  if (readsOutside(plan)) throw unsupportedCorrelation('in an aggregate or in GROUP BY');
+  const inner = decorrelate(plan.input, newName);
+  const innerNames = namesOf(inner.plan.fields);
+  const keys: Output[] = [...plan.keys];
+  const conditions = inner.conditions.map((condition) => {
+    if (!columnsRead([condition]).some((name) => innerNames.has(name))) return condition;
+    const equality = asEquality(condition, innerNames);
+    if (!equality) throw unsupportedCorrelation('under an aggregate, other than in an equality,');
+    const key = { name: newName('key'), value: equality.right };
+    keys.push(key);
+    return call(equality.nullSafe ? '<=>' : '=', [equality.left, columnOf(fieldOf(key))]);
+  });
+  return { plan: aggregate(inner.plan, keys, plan.calls), conditions };
+}
+
+export function decorrelate(plan: Plan, newName: NameMaker): Decorrelated {
+  if (!isCorrelated(plan)) return { plan, conditions: [] };
+  const names = inputNames(plan);
+  const isLocal = (condition: Expression): boolean => readsOnly(condition, names);
+  const outward = (conditions: readonly Expression[]): Expression[] =>
+    conditions.filter((condition) => !isLocal(condition));
+  if (plan.kind === 'sort') return decorrelate(plan.input, newName);
+  if (plan.kind === 'aggregate' && plan.fixedGroups.length === 0) return groupByCorrelation(plan, newName);
+  if (plan.kind === 'filter') {
+    const inner = decorrelate(plan.input, newName);
+    const own = conjuncts(plan.condition);
+    return { plan: filter(inner.plan, own.filter(isLocal)), conditions: [...inner.conditions, ...outward(own)] };
+  }
+  if (plan.kind === 'project' && !readsOutside(plan)) {
+    const { plan: input, conditions } = decorrelate(plan.input, newName);
+    const read = new Set(columnsRead(conditions));
+    const given = namesOf(plan.outputs);
+    const added = input.fields.filter(({ name }) => read.has(name) && !given.has(name)).map(passedOn);
+    return { plan: project(input, [...plan.outputs, ...added]), conditions };
+  }
+  if (plan.kind === 'join') {
+    const keepsLeft = plan.type !== 'right' && plan.type !== 'full';
+    if (plan.type === 'inner' || (keepsLeft && !readsOutside(plan) && !isCorrelated(plan.right))) {
+      const [left, right] = [decorrelate(plan.left, newName), decorrelate(plan.right, newName)];
+      const joined = join(plan.type, left.plan, right.plan, plan.conditions.filter(isLocal), plan.mark);
+      return { plan: joined, conditions: [...left.conditions, ...right.conditions, ...outward(plan.conditions)] };
+    }
+  }
+  throw unsupportedCorrelation(
+    plan.kind === 'join' ? 'in an outer join or a deeper subquery' : `under its ${plan.kind} step`,
+  );
+}

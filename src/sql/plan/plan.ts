@@ -1,0 +1,186 @@
+// What a query computes, as a tree of operators. Above its scan, every column has a name that is unique in the plan.
+
+import type { Table } from '../../catalog/index.ts';
+import { BOOLEAN, type DataType, type Field } from '../../formats/batch/types.ts';
+import { referencedPaths } from '../../formats/expression/analyze.ts';
+import { and, column } from '../../formats/expression/build.ts';
+import type { Expression } from '../../formats/expression/expression.ts';
+import type { FormatChoice } from '../../formats/files/registry.ts';
+import type { Scan } from '../../formats/files/scan.ts';
+import type { Frame } from '../syntax/query-tree.ts';
+
+/** A computed column. */
+export interface Output {
+  readonly name: string;
+  readonly value: Expression;
+}
+
+export interface SortKey {
+  readonly value: Expression;
+  readonly descending: boolean;
+  readonly nullsFirst: boolean;
+}
+
+/** A call of an aggregate or window function, and the column that holds its result. */
+export interface FunctionCall extends Field {
+  readonly function: string;
+  readonly args: readonly Expression[];
+  readonly distinct: boolean;
+}
+
+export interface WindowCall extends FunctionCall {
+  readonly frame: Frame;
+  readonly ignoreNulls: boolean;
+}
+
+/**
+ * The last two serve subqueries, and give each left row once. `mark` adds a column that says whether it has a match.
+ * `single` is a left join for which a second match is an error.
+ */
+export type JoinKind = 'inner' | 'left' | 'right' | 'full' | 'mark' | 'single';
+
+interface Operators {
+  /** Its fields and filter use the table's own names. */
+  scan: { table: Table; filter?: Expression };
+  /** Rows that come from elsewhere than a table's present files. */
+  given: { label: string; scan: Scan };
+  values: { rows: readonly (readonly Expression[])[] };
+  filter: { input: Plan; condition: Expression };
+  project: { input: Plan; outputs: readonly Output[] };
+  /** Gives each row once for each variant, with that variant's values as the first columns. */
+  expand: { input: Plan; variants: readonly (readonly Output[])[] };
+  /** `fixedGroups` are the keys of the groups that exist even without rows. */
+  aggregate: {
+    input: Plan;
+    keys: readonly Output[];
+    calls: readonly FunctionCall[];
+    fixedGroups: readonly (readonly Expression[])[];
+  };
+  window: {
+    input: Plan;
+    partitionBy: readonly Expression[];
+    orderBy: readonly SortKey[];
+    calls: readonly WindowCall[];
+  };
+  /** Gives each row once for each item of an array or map. */
+  unnest: { input: Plan; list: Expression; item: Field; position: Field; outer: boolean };
+  /** Pipes the input's columns through a program. */
+  transform: { input: Plan; command: string; send: FormatChoice; receive: FormatChoice };
+  sort: { input: Plan; keys: readonly SortKey[] };
+  limit: { input: Plan; count: number; offset: number };
+  join: { type: JoinKind; left: Plan; right: Plan; conditions: readonly Expression[]; mark?: string };
+  /** Columns pair by position. */
+  union: { inputs: readonly Plan[] };
+}
+
+export type Plan = {
+  [Kind in keyof Operators]: Readonly<{ kind: Kind; fields: readonly Field[] } & Operators[Kind]>;
+}[keyof Operators];
+
+export type PlanOf<Kind> = Extract<Plan, { kind: Kind }>;
+
+export const ONE_EMPTY_ROW: Plan = { kind: 'values', fields: [], rows: [[]] };
+
+export function columnOf({ name, type }: Field): Expression {
+  return column(name, type);
+}
+
+export function fieldOf({ name, value }: Output): Field {
+  return { name, type: value.type };
+}
+
+export function passedOn(field: Field): Output {
+  return { name: field.name, value: columnOf(field) };
+}
+
+export function namesOf(fields: readonly { readonly name: string }[]): Set<string> {
+  return new Set(fields.map(({ name }) => name));
+}
+
+export function columnsRead(expressions: readonly Expression[]): string[] {
+  return expressions.flatMap((expression) => referencedPaths(expression).map(([name]) => name));
+}
+
+export function readsOnly(expression: Expression, names: ReadonlySet<string>): boolean {
+  return columnsRead([expression]).every((name) => names.has(name));
+}
+
+export function filter(input: Plan, conditions: readonly Expression[]): Plan {
+  return conditions.length === 0 ? input : { kind: 'filter', fields: input.fields, input, condition: and(conditions) };
+}
+
+export function project(input: Plan, outputs: readonly Output[]): Plan {
+  return { kind: 'project', fields: outputs.map(fieldOf), input, outputs };
+}
+
+export function aggregate(
+  input: Plan,
+  keys: readonly Output[],
+  calls: readonly FunctionCall[],
+  fixedGroups: readonly (readonly Expression[])[] = keys.length === 0 ? [[]] : [],
+): Plan {
+  const fields = [...keys.map(fieldOf), ...calls.map(({ name, type }) => ({ name, type }))];
+  return { kind: 'aggregate', fields, input, keys, calls, fixedGroups };
+}
+
+export function distinct(input: Plan): Plan {
+  return aggregate(input, input.fields.map(passedOn), []);
+}
+
+export function limit(input: Plan, count: number, offset = 0): Plan {
+  return { kind: 'limit', fields: input.fields, input, count, offset };
+}
+
+export function join(type: JoinKind, left: Plan, right: Plan, conditions: readonly Expression[], mark?: string): Plan {
+  const added: readonly { name: string; type: DataType }[] = mark ? [{ name: mark, type: BOOLEAN }] : right.fields;
+  return { kind: 'join', fields: [...left.fields, ...added], type, left, right, conditions, mark };
+}
+
+export function inputsOf(plan: Plan): readonly Plan[] {
+  if (plan.kind === 'join') return [plan.left, plan.right];
+  if (plan.kind === 'union') return plan.inputs;
+  return 'input' in plan ? [plan.input] : [];
+}
+
+export function mapInputs(plan: Plan, change: (input: Plan) => Plan): Plan {
+  if (plan.kind === 'join') return { ...plan, left: change(plan.left), right: change(plan.right) };
+  if (plan.kind === 'union') return { ...plan, inputs: plan.inputs.map(change) };
+  return 'input' in plan ? { ...plan, input: change(plan.input) } : plan;
+}
+
+/** The operator and all below it. */
+export function operatorsOf(plan: Plan): Plan[] {
+  const operators = [plan];
+  for (const operator of operators) operators.push(...inputsOf(operator));
+  return operators;
+}
+
+const valuesOf = (items: readonly { readonly value: Expression }[]): Expression[] => items.map(({ value }) => value);
+
+/** What one operator evaluates over its inputs. */
+export function expressionsOf(plan: Plan): readonly Expression[] {
+  switch (plan.kind) {
+    case 'values':
+      return plan.rows.flat();
+    case 'filter':
+      return [plan.condition];
+    case 'project':
+      return valuesOf(plan.outputs);
+    case 'expand':
+      return valuesOf(plan.variants.flat());
+    case 'aggregate':
+      return [...valuesOf(plan.keys), ...plan.calls.flatMap(({ args }) => args)];
+    case 'window':
+      return [...plan.partitionBy, ...valuesOf(plan.orderBy), ...plan.calls.flatMap(({ args }) => args)];
+    case 'unnest':
+      return [plan.list];
+    case 'transform':
+      return plan.input.fields.map(columnOf);
+    case 'sort':
+      return valuesOf(plan.keys);
+    case 'join':
+      return plan.conditions;
+    default:
+      return [];
+  }
+}

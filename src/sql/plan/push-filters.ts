@@ -1,0 +1,120 @@
+// Moves each condition as near to the scans as it can go.
+
+import { isDeepStrictEqual } from 'node:util';
+import { conjuncts, isVolatile, rewrite } from '../../formats/expression/analyze.ts';
+import { and, call } from '../../formats/expression/build.ts';
+import type { Expression } from '../../formats/expression/expression.ts';
+import { type Estimator, orderJoins } from './order-joins.ts';
+import { columnOf, filter, join, mapInputs, namesOf, type Output, type Plan, type PlanOf, readsOnly } from './plan.ts';
+
+type Conditions = readonly Expression[];
+
+function partition(conditions: Conditions, test: (condition: Expression) => boolean): [Conditions, Conditions] {
+  const passing = new Set(conditions.filter(test));
+  return [[...passing], conditions.filter((condition) => !passing.has(condition))];
+}
+
+/** The conditions that can be decided from some columns alone, and the others. */
+function decidableFrom(conditions: Conditions, fields: readonly { name: string }[]): [Conditions, Conditions] {
+  const names = namesOf(fields);
+  return partition(conditions, (condition) => readsOnly(condition, names) && !isVolatile(condition));
+}
+
+function substitute(conditions: Conditions, outputs: readonly Output[]): Conditions {
+  const values = new Map(outputs.map(({ name, value }) => [name, value]));
+  const valueOf = (node: Expression): Expression | undefined =>
+    node.kind === 'column' ? values.get(node.name) : undefined;
+  return conditions.flatMap((condition) => conjuncts(rewrite(condition, valueOf)));
+}
+
+/** Also takes out what all branches of an OR share, since a join's keys may be written there. */
+function factors(condition: Expression): Expression[] {
+  return conjuncts(condition).flatMap((part) => {
+    if (part.kind !== 'call' || part.name !== 'or' || isVolatile(part)) return part;
+    const branches = part.args.map(conjuncts);
+    const holds = (terms: Conditions, term: Expression): boolean =>
+      terms.some((other) => isDeepStrictEqual(term, other));
+    const shared = branches[0].filter((term) => branches.every((branch) => holds(branch, term)));
+    if (shared.length === 0) return part;
+    const remainders = branches.map((branch) => and(branch.filter((term) => !holds(shared, term))));
+    return [...shared, call('or', remainders)];
+  });
+}
+
+export function pushFilters(root: Plan, estimate: Estimator): Plan {
+  const push = (plan: Plan, conditions: Conditions): Plan => {
+    switch (plan.kind) {
+      case 'filter': {
+        const [kept, own] = partition(factors(plan.condition), isVolatile);
+        return filter(push(plan.input, [...own, ...conditions]), kept);
+      }
+      case 'scan':
+        return conditions.length === 0 ? plan : { ...plan, filter: and(conditions) };
+      case 'project':
+        return pushThrough(plan, conditions, plan.outputs);
+      case 'aggregate':
+        return pushThrough(plan, conditions, plan.keys, plan.fixedGroups.length === 0);
+      case 'sort':
+      case 'unnest': {
+        const [pushed, kept] = decidableFrom(conditions, plan.input.fields);
+        return filter({ ...plan, input: push(plan.input, pushed) }, kept);
+      }
+      case 'union':
+        return mapInputs(plan, (input) => {
+          const outputs = plan.fields.map(({ name }, index) => ({ name, value: columnOf(input.fields[index]) }));
+          return push(input, substitute(conditions, outputs));
+        });
+      case 'join':
+        return plan.type === 'inner' ? pushIntoInnerJoins(plan, conditions) : pushIntoJoin(plan, conditions);
+      default:
+        return filter(
+          mapInputs(plan, (input) => push(input, [])),
+          conditions,
+        );
+    }
+  };
+
+  const pushThrough = (plan: Plan, conditions: Conditions, outputs: readonly Output[], allowed = true): Plan => {
+    const repeatable = outputs.filter(({ value }) => !isVolatile(value));
+    const [pushed, kept] = allowed ? decidableFrom(conditions, repeatable) : [[], conditions];
+    return filter(
+      mapInputs(plan, (input) => push(input, substitute(pushed, repeatable))),
+      kept,
+    );
+  };
+
+  const pushIntoInnerJoins = (plan: PlanOf<'join'>, conditions: Conditions): Plan => {
+    let pending = conditions;
+    const relationsOf = (part: Plan): Plan[] => {
+      if (part.kind !== 'join' || part.type !== 'inner') return [part];
+      pending = [...part.conditions.flatMap(factors), ...pending];
+      return [...relationsOf(part.left), ...relationsOf(part.right)];
+    };
+    const relations = relationsOf(plan).map((relation) => {
+      const [own, others] = decidableFrom(pending, relation.fields);
+      pending = others;
+      return push(relation, own);
+    });
+    const [kept, joining] = partition(pending, isVolatile);
+    return filter(orderJoins(relations, joining, estimate), kept);
+  };
+
+  // A side whose rows all survive can be filtered by what stands above the join, and the other side by its ON.
+  const pushIntoJoin = (plan: PlanOf<'join'>, conditions: Conditions): Plan => {
+    const on = plan.conditions.flatMap(factors);
+    if (plan.type === 'full') return filter(join('full', push(plan.left, []), push(plan.right, []), on), conditions);
+    const [outer, inner] = plan.type === 'right' ? [plan.right, plan.left] : [plan.left, plan.right];
+    const [forOuter, kept] = decidableFrom(conditions, outer.fields);
+    const [forInner, joining] = decidableFrom(on, inner.fields);
+    const [left, right] = [push(outer, forOuter), push(inner, forInner)];
+    if (plan.type === 'mark' || plan.type === 'single')
+      return filter(join(plan.type, left, right, joining, plan.mark), kept);
+    // The right side is the one held in memory.
+    return filter(
+      estimate(right) > estimate(left) ? join('right', right, left, joining) : join('left', left, right, joining),
+      kept,
+    );
+  };
+
+  return push(root, []);
+}

@@ -1,0 +1,113 @@
+import type { Scope } from '../catalog/index.ts';
+import type { Batch, UnparsedFields } from '../formats/batch/batch.ts';
+import type { Schema } from '../formats/batch/types.ts';
+import { SkepError, throwIfCancelled } from '../formats/errors.ts';
+import { addUnparsed } from '../formats/files/scan.ts';
+import { locateError, type Position } from './errors.ts';
+import { type SessionOptions, SessionState } from './session-state.ts';
+import { runStatement } from './statements/dispatch.ts';
+import { type Outcome, Run } from './statements/run.ts';
+import { runSessionCommand } from './statements/session-commands.ts';
+import { parseStatement } from './syntax/parse.ts';
+
+export interface ExecuteOptions {
+  /** A value for each `?`, in order. */
+  readonly parameters?: readonly unknown[];
+  readonly signal?: AbortSignal;
+  /** Where the statement begins in its script, for errors to point at. */
+  readonly start?: Position;
+}
+
+/** What a statement gave. A query runs only as its batches are read; any other statement is done by now. */
+export interface StatementResult {
+  /** It has no fields if the statement gives no rows. */
+  readonly schema: Schema;
+  readonly batches: AsyncIterable<Batch>;
+  /** Rows inserted, updated and deleted. */
+  readonly rowsChanged: number;
+  /** The text fields read as NULL because they did not parse. It is complete once the batches have been read. */
+  readonly unparsed: UnparsedFields | undefined;
+  /** The line of names that Hive would print first, if `hive.cli.print.header` is on. */
+  readonly header?: readonly string[];
+}
+
+/** Runs HiveQL on a warehouse or in a transaction, with its own database in use, settings and temporary tables. */
+export class Session {
+  readonly #state: SessionState;
+
+  constructor(scope: Scope, options: SessionOptions = {}) {
+    this.#state = new SessionState(scope, options);
+  }
+
+  /** The database in use. */
+  get database(): string {
+    return this.#state.database;
+  }
+
+  /** The value of a setting or variable. */
+  setting(name: string): string | undefined {
+    return this.#state.settings.get(name);
+  }
+
+  /** Runs one statement. */
+  async execute(sql: string, options: ExecuteOptions = {}): Promise<StatementResult> {
+    let text = sql;
+    let unparsed: UnparsedFields | undefined;
+    const located = (error: unknown): SkepError => locateError(error, text, options.start);
+    const onUnparsed = (more: UnparsedFields | undefined): void => {
+      unparsed = addUnparsed(unparsed, more);
+    };
+    async function* locatedBatches(batches: AsyncIterable<Batch> | Iterable<Batch>): AsyncGenerator<Batch> {
+      try {
+        yield* batches;
+      } catch (error) {
+        throw located(error);
+      }
+    }
+    try {
+      text = this.#state.settings.substitute(sql);
+      const {
+        schema = { fields: [] },
+        batches = [],
+        rowsChanged = 0,
+        header,
+      } = await this.#run(text, options, onUnparsed);
+      const printsHeader = schema.fields.length > 0 && this.#state.settings.isOn('hive.cli.print.header');
+      return {
+        schema,
+        batches: locatedBatches(batches),
+        rowsChanged,
+        header: printsHeader ? (header ?? schema.fields.map(({ name }) => name)) : undefined,
+        get unparsed() {
+          return unparsed;
+        },
+      };
+    } catch (error) {
+      throw located(error);
+    }
+  }
+
+  /** Rolls back a transaction that the session started, and drops its temporary tables. */
+  close(): Promise<void> {
+    return this.#state.close();
+  }
+
+  async #run(
+    text: string,
+    { parameters = [], signal }: ExecuteOptions,
+    onUnparsed: Run['onUnparsed'],
+  ): Promise<Outcome> {
+    throwIfCancelled(signal);
+    const done = parameters.length === 0 ? await runSessionCommand(this.#state, text) : undefined;
+    if (done) return done;
+    const { statement, parameterOffsets } = await parseStatement(text);
+    if (parameters.length !== parameterOffsets.length) {
+      throw new SkepError(
+        'INVALID_ARGUMENT',
+        `the statement has ${parameterOffsets.length} '?', but ${parameters.length} values are given`,
+      );
+    }
+    const bound = new Map(parameterOffsets.map((at, index) => [at, parameters[index]]));
+    return runStatement(new Run(this.#state, { text, parameters: bound, signal, onUnparsed }), statement);
+  }
+}

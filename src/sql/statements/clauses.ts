@@ -1,0 +1,102 @@
+// What the clauses that several statements share mean to the catalog.
+
+import { join, resolve } from 'node:path';
+import type { PartitionSpec, Table } from '../../catalog/index.ts';
+import { type Field, findField } from '../../formats/batch/types.ts';
+import { SkepError } from '../../formats/errors.ts';
+import { assignTo } from '../../formats/expression/build.ts';
+import type { Expression } from '../../formats/expression/expression.ts';
+import { type HiveStorage, storedAs } from '../../formats/files/registry.ts';
+import { suggestion } from '../../formats/suggest.ts';
+import { constantText } from '../bind/literals.ts';
+import { TermBinder } from '../bind/terms.ts';
+import { failure, invalid, type Placed, placing, unsupported } from '../errors.ts';
+import { parseTerm } from '../syntax/parse.ts';
+import type { Term } from '../syntax/query-tree.ts';
+import type { ColumnName, PartitionTerm, StorageClauses } from '../syntax/statement-tree.ts';
+import type { Run } from './run.ts';
+
+const URL_START = /^([a-z][a-z0-9]+):(?:\/\/[^/]*)?(?=\/)/i;
+const NULL_PARTITION = '__HIVE_DEFAULT_PARTITION__';
+
+/** A path as an absolute local one. `fs.defaultFS` stands in for HDFS, and roots whatever is not LOCAL. */
+export function resolvePath(run: Run, path: string, local = false): string {
+  const [prefix = '', scheme] = URL_START.exec(path) ?? [];
+  if (scheme === 'file' || (local && !scheme)) return resolve(path.slice(prefix.length));
+  const root = run.session.settings.get('hiveconf:fs.defaultFS') as string;
+  const [rootPrefix = '', rootScheme = 'file'] = URL_START.exec(`${root}/`) ?? [];
+  const folder = rootScheme === 'file' ? resolve(root.slice(rootPrefix.length)) : '/';
+  if (scheme && (scheme !== 'hdfs' || folder === '/')) {
+    throw new SkepError(
+      'UNSUPPORTED',
+      `${scheme}: paths are not supported; SET fs.defaultFS=file:///folder lets a folder stand in for HDFS`,
+    );
+  }
+  return folder === '/' ? resolve(path) : join(folder, resolve('/', path.slice(prefix.length)));
+}
+
+export function storageOf({ rowFormat, fileFormat }: StorageClauses, otherwise: HiveStorage): HiveStorage {
+  const named = fileFormat?.kind === 'named' ? placing(fileFormat, () => storedAs(fileFormat.name)) : otherwise;
+  const classes = fileFormat?.kind === 'classes' && { inputFormat: fileFormat.input, outputFormat: fileFormat.output };
+  return { ...named, ...classes, serde: rowFormat?.serde ?? named.serde };
+}
+
+/** Each name's field. None may be named twice. */
+export function fieldsNamed<Found extends Field>(
+  names: readonly ColumnName[],
+  fields: readonly Found[],
+  what = 'column',
+): Found[] {
+  const seen = new Set<string>();
+  return names.map((column) => {
+    const { name } = column;
+    const field = fields[findField(fields, name)];
+    if (!field)
+      throw failure(
+        'NOT_FOUND',
+        `there is no ${what} '${name}'${suggestion(
+          name,
+          fields.map((known) => known.name),
+        )}`,
+        column,
+      );
+    if (seen.has(name)) throw invalid(`the ${what} '${name}' is named twice`, column);
+    seen.add(name);
+    return field;
+  });
+}
+
+export function partitionFields(table: Table, terms: readonly PartitionTerm[]): Field[] {
+  return fieldsNamed(terms, table.definition.partitionColumns, 'partition column');
+}
+
+/** A PARTITION clause of the form `(k = v, ...)`, with its values as text. */
+export function partitionOf(run: Run, table: Table, terms: readonly PartitionTerm[] = []): PartitionSpec | undefined {
+  const fields = partitionFields(table, terms);
+  const entries = terms.map(({ name, operator, value, at }, index) => {
+    if (!value || (operator !== '=' && operator !== '==')) throw invalid(`expected ${name} = value`, { at });
+    const given = new TermBinder(run.context).bind(value);
+    const text = placing(value, () => constantText(given));
+    if (text === null || text === NULL_PARTITION) return [name, null];
+    const converted = placing(value, () => assignTo(given, fields[index].type));
+    return [name, converted.kind === 'literal' ? constantText(converted) : text];
+  });
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+/** Whether a value is the word DEFAULT. */
+function isDefault(term: Term): boolean {
+  return term.kind === 'name' && term.name === 'default';
+}
+
+/** A value for a column, or the column's default. */
+export function valueFor(table: Table, { name, type }: Field, term: Term, binder: TermBinder): Expression {
+  if (!isDefault(term)) return placing(term, () => assignTo(binder.bind(term), type));
+  const given = table.definition.columns.find((column) => column.name === name)?.default ?? 'NULL';
+  return assignTo(typeof given === 'string' ? binder.bind(parseTerm(given)) : given, type);
+}
+
+/** ROLLBACK could not undo such a statement. */
+export function refuseInTransaction(run: Run, statement: string, place: Placed): void {
+  if (run.session.inTransaction) throw unsupported(`${statement} inside a transaction`, place);
+}

@@ -1,0 +1,94 @@
+// Text to trees. Each family of statements has its own grammar, which is loaded and analysed on first use.
+
+import type { IToken } from 'chevrotain';
+import { suggestion } from '../../formats/suggest.ts';
+import { failure, unsupported } from '../errors.ts';
+import { DataGrammar } from './data-grammar.ts';
+import { tokenize } from './lexer.ts';
+import type { Query, Term } from './query-tree.ts';
+import type { Statement } from './statement-tree.ts';
+
+const MOST_CACHED_STATEMENTS = 256;
+const MOST_CACHED_LENGTH = 10_000;
+
+export interface ParsedStatement {
+  readonly statement: Statement;
+  /** The offset of each `?`, in order. */
+  readonly parameterOffsets: readonly number[];
+}
+
+function once<T>(make: () => T): () => T {
+  let made: T | undefined;
+  return () => {
+    made ??= make();
+    return made;
+  };
+}
+
+const dataGrammar = once(() => new DataGrammar(false).prepare());
+const definitionGrammar = once(async () =>
+  new (await import('./definition-grammar.ts')).DefinitionGrammar(false).prepare(),
+);
+const commandGrammar = once(async () => new (await import('./command-grammar.ts')).CommandGrammar(false).prepare());
+
+const DATA_WORDS = 'SELECT WITH FROM VALUES ( MAP REDUCE INSERT UPDATE DELETE MERGE'.split(' ');
+const DEFINITION_WORDS = 'CREATE ALTER DROP'.split(' ');
+const COMMAND_WORDS =
+  'USE LOAD TRUNCATE MSCK RESTORE UNDROP START BEGIN COMMIT ROLLBACK ABORT EXPLAIN SHOW DESCRIBE DESC'.split(' ');
+
+const UNSUPPORTED_STATEMENT = new RegExp(
+  `^(${[
+    'ANALYZE|EXPORT|IMPORT|GRANT|REVOKE|LOCK|UNLOCK|REPL|KILL|RELOAD|PREPARE|EXECUTE|DFS|SOURCE',
+    '(CREATE|ALTER|DROP) (MATERIALIZED VIEW|INDEX|ROLE|CONNECTOR|SCHEDULED QUERY|RESOURCE PLAN)',
+    'SHOW (MATERIALIZED VIEWS|INDEX|INDEXES|ROLES|GRANT|CONF|CONNECTORS|TABLE EXTENDED)',
+    'EXPLAIN (ANALYZE|EXTENDED|FORMATTED|DEPENDENCY|AUTHORIZATION|CBO|AST|VECTORIZATION|INSERT|UPDATE|DELETE|MERGE|CREATE)',
+  ].join('|')})\\b`,
+);
+
+async function parseTokens(text: string, tokens: IToken[]): Promise<Statement> {
+  const words = tokens.slice(0, 3).map((token) => token.image.toUpperCase());
+  const place = { at: tokens[0]?.startOffset ?? 0 };
+  const refused = UNSUPPORTED_STATEMENT.exec(words.join(' '));
+  if (refused) throw unsupported(refused[0], place);
+  if (DATA_WORDS.includes(words[0])) return dataGrammar().parse(dataGrammar().dataStatement, text, tokens);
+  if (DEFINITION_WORDS.includes(words[0])) {
+    const grammar = await definitionGrammar();
+    return grammar.parse(grammar.definition, text, tokens);
+  }
+  if (COMMAND_WORDS.includes(words[0])) {
+    const grammar = await commandGrammar();
+    return grammar.parse(grammar.command, text, tokens);
+  }
+  if (tokens.length === 0) throw failure('SYNTAX_ERROR', 'the statement is empty', place);
+  const advice = suggestion(words[0], [...DATA_WORDS, ...DEFINITION_WORDS, ...COMMAND_WORDS, 'SET']);
+  throw failure('SYNTAX_ERROR', `no statement begins with '${tokens[0].image.slice(0, 40)}'${advice}`, place);
+}
+
+function tokensOfOneStatement(text: string): IToken[] {
+  const tokens = tokenize(text);
+  while (tokens.at(-1)?.image === ';') tokens.pop();
+  const end = tokens.find((token) => token.image === ';');
+  if (end) throw failure('SYNTAX_ERROR', 'only one statement can be run at a time', { at: end.startOffset });
+  return tokens;
+}
+
+const cache = new Map<string, ParsedStatement>();
+
+export async function parseStatement(text: string): Promise<ParsedStatement> {
+  const cached = cache.get(text);
+  if (cached) return cached;
+  const tokens = tokensOfOneStatement(text);
+  const parameterOffsets = tokens.filter((token) => token.image === '?').map((token) => token.startOffset);
+  const parsed = { statement: await parseTokens(text, tokens), parameterOffsets };
+  if (text.length <= MOST_CACHED_LENGTH) cache.set(text, parsed);
+  if (cache.size > MOST_CACHED_STATEMENTS) cache.delete(cache.keys().next().value as string);
+  return parsed;
+}
+
+export function parseTerm(text: string): Term {
+  return dataGrammar().parse(dataGrammar().expression, text, tokenize(text));
+}
+
+export function parseQuery(text: string): Query {
+  return dataGrammar().parse(dataGrammar().query, text, tokenize(text));
+}

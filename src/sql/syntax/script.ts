@@ -1,0 +1,67 @@
+// Cutting a script into statements. It comes before variables are substituted, so it needs no more than quotes.
+
+import { FIRST_POSITION, type Position, positionAfter } from '../errors.ts';
+import { endOfQuoted } from './lexer.ts';
+
+/** One statement of a script, and where it begins. */
+export interface ScriptStatement extends Position {
+  /** Without the comments before it or the semicolon after it. */
+  readonly text: string;
+  /** Whether a semicolon ends it. Only the last one of a script can lack it. */
+  readonly terminated: boolean;
+}
+
+/** The end of the comment at `at`, which is `at` if none begins there, or -1 if it is never closed. */
+function endOfComment(text: string, at: number): number {
+  const closer = text.startsWith('--', at) ? '\n' : text.startsWith('/*', at) ? '*/' : undefined;
+  if (closer === undefined) return at;
+  const end = text.indexOf(closer, at + 2);
+  if (end >= 0) return end + closer.length;
+  return closer === '\n' ? text.length : -1;
+}
+
+/** The offset of the first character from `from` on that is neither space nor comment. */
+export function skipBlanks(text: string, from = 0): number {
+  let at = from;
+  while (at < text.length) {
+    const end = /\s/.test(text[at]) ? at + 1 : endOfComment(text, at);
+    if (end <= at) break;
+    at = end;
+  }
+  return at;
+}
+
+function endOfStatement(text: string, start: number): number {
+  for (let at = start; at < text.length; ) {
+    if (text[at] === ';') return at;
+    // In a bare path, as in `dfs -ls /data/*`, these two characters open no comment.
+    if (text.startsWith('/*', at) && endOfComment(text, at) < 0 && /\w/.test(text[at - 1] ?? '')) at += 2;
+    else {
+      const end = `'"\``.includes(text[at]) ? endOfQuoted(text, at) : endOfComment(text, at);
+      if (end < 0) break;
+      at = Math.max(end, at + 1);
+    }
+  }
+  return text.length;
+}
+
+/** The statements of a script, in order. Semicolons in quotes and comments end nothing. */
+export function splitScript(script: string): ScriptStatement[] {
+  const statements: ScriptStatement[] = [];
+  let position = FIRST_POSITION;
+  let previous = 0;
+  for (let start = skipBlanks(script); start < script.length; ) {
+    const end = endOfStatement(script, start);
+    position = positionAfter(script.slice(previous, start), position);
+    previous = start;
+    const text = script.slice(start, end).trimEnd();
+    if (text !== '') statements.push({ ...position, text, terminated: end < script.length });
+    start = skipBlanks(script, end + 1);
+  }
+  return statements;
+}
+
+/** Whether the text stops in the middle of a statement, so that a shell should ask for another line. */
+export function isIncomplete(text: string): boolean {
+  return splitScript(text).at(-1)?.terminated === false;
+}
