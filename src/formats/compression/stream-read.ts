@@ -80,6 +80,12 @@ function createInflater({ name }: HadoopCodec, emit: Emit): Inflater | Promise<I
   return name === 'bzip2' ? bzip2Inflater(emit) : frameInflater(name, emit);
 }
 
+export async function* filePieces(file: InputFile): AsyncGenerator<Uint8Array> {
+  for (let offset = 0; offset < file.size; offset += READ_BYTES) {
+    yield await file.read(offset, Math.min(READ_BYTES, file.size - offset));
+  }
+}
+
 /** A compressed file's contents, in pieces. Streams that were joined end to end are all read. */
 export async function* inflateFile(file: InputFile, codec: HadoopCodec): AsyncGenerator<Uint8Array> {
   if (file.size === 0) return;
@@ -91,8 +97,7 @@ export async function* inflateFile(file: InputFile, codec: HadoopCodec): AsyncGe
     pieces.push(piece);
   });
   try {
-    for (let offset = 0; offset < file.size; offset += READ_BYTES) {
-      const bytes = await file.read(offset, Math.min(READ_BYTES, file.size - offset));
+    for await (const bytes of filePieces(file)) {
       for (let at = 0; at < bytes.length; at += inflater.stepBytes) {
         await inflater.push(bytes.subarray(at, at + inflater.stepBytes));
         heldBytes = 0;

@@ -35,6 +35,14 @@ interface TextKernels {
   splitFields(...args: [...SpanArguments, width: number, takesRest: boolean, fields: number]): void;
   splitItems(...args: [...SpanArguments, offsets: number, items: number]): number;
   markNulls(...args: [...SpanArguments, validity: number]): number;
+  findCsvRecords(text: number, length: number, starts: number, ends: number): number;
+  splitCsv(...args: [...SpanArguments, width: number, skipsSpaces: boolean, fields: number, counts: number]): void;
+  quoteFields(text: number, validity: number, ...output: ColumnArguments): void;
+  findDigitString(...args: [...SpanArguments, mostDigits: number]): number;
+  findValues(text: number, length: number, starts: number, ends: number): number;
+  splitObjects(...args: [...SpanArguments, names: number, width: number, fields: number, faults: number]): void;
+  splitMembers(...args: [...SpanArguments, hasKeys: boolean, offsets: number, members: number, faults: number]): number;
+  unquoteStrings(...args: [...SpanArguments, faults: number]): void;
   setQuoting(separator: number, quote: number, escapeByte: number): void;
   splitQuoted(...args: [...SpanArguments, width: number, fields: number, unclosed: number]): void;
   joinColumns(pieces: number, pieceCount: number, literals: number, validity: number, ...output: ColumnArguments): void;
@@ -47,6 +55,7 @@ interface TextKernels {
 export const textKernels: () => TextKernels = kernelModule('text');
 
 export const OUTCOME = { parsed: 0, null: 1, failed: 2, undecided: 3 } as const;
+export const JSON_FAULT = { malformed: 1, unknownKey: 2 } as const;
 export const PARSE_FLAG = { strict: 1, blanksAround: 2, emptyIsNull: 4, shortBooleans: 8, unpadded: 16 } as const;
 
 const KINDS = [

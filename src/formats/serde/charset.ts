@@ -73,6 +73,16 @@ function encodingAfter(encoder: RecordEncoder, { fromUtf8 }: Charset): RecordEnc
   return { encode: (batch, arena) => convertRecords(rangesOf(encoder.encode(batch, arena)), fromUtf8, arena) };
 }
 
+/** Lets an encoder of UTF-8 records write other character sets. */
+export function encoderWithCharsets<Options extends EncodingOptions>(
+  createEncoder: (options: Options) => RecordEncoder | Promise<RecordEncoder>,
+): (options: Options) => Promise<RecordEncoder> {
+  return async (options) => {
+    const [encoder, charset] = await Promise.all([createEncoder(options), loadCharset(options)]);
+    return charset ? encodingAfter(encoder, charset) : encoder;
+  };
+}
+
 /** Lets a SerDe of UTF-8 records read and write other character sets. */
 export function withCharsets<Options extends EncodingOptions>(serde: SerDe<Options>): SerDe<Options> {
   const { createDecoder, createEncoder } = serde;
@@ -82,11 +92,6 @@ export function withCharsets<Options extends EncodingOptions>(serde: SerDe<Optio
       const [decoder, charset] = await Promise.all([createDecoder(options, wanted), loadCharset(options)]);
       return charset ? decodingFirst(decoder, charset) : decoder;
     },
-    createEncoder:
-      createEncoder &&
-      (async (options) => {
-        const [encoder, charset] = await Promise.all([createEncoder(options), loadCharset(options)]);
-        return charset ? encodingAfter(encoder, charset) : encoder;
-      }),
+    createEncoder: createEncoder && encoderWithCharsets(createEncoder),
   };
 }

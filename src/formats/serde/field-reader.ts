@@ -1,61 +1,47 @@
 import type { Arena } from '../batch/arena.ts';
-import { bitmapBytes, clearBit, filledBitmap, isValid, type Validity } from '../batch/bitmap.ts';
-import { type BytesColumn, type FixedColumn, listColumn, structColumn, unionColumn } from '../batch/column.ts';
+import { clearBit, filledBitmap, isValid } from '../batch/bitmap.ts';
+import { type FixedColumn, listColumn, structColumn, unionColumn } from '../batch/column.ts';
 import {
   type ArrayType,
   type DataType,
   isNested,
   itemType,
   type MapType,
-  STRING,
   type StructType,
   TINYINT,
   type UnionType,
 } from '../batch/types.ts';
 import { heap } from '../kernels/heap.ts';
-import { copyBytesOut, copyOut, heapBytes, type Scratch } from '../kernels/scratch.ts';
+import { copyOut, type Scratch } from '../kernels/scratch.ts';
 import { PARSE_FLAG, textKernels } from '../kernels/text.ts';
-import { decodeStrings, encodeStrings } from '../rows/strings.ts';
-import { decodeBase64 } from '../values/base64.ts';
 import { type ParsedColumn, SpanParser, type SpanSyntax, useNullMarker } from '../values/span-parser.ts';
-import { allocateSpans, loadSpans, rangesOf, SPAN_BYTES, type Spans, spansOfField } from '../values/spans.ts';
+import { allocateSpans, SPAN_BYTES, type Spans, spansOfField } from '../values/spans.ts';
 import type { DelimitedSyntax } from './delimited-syntax.ts';
 import { withDistinctKeys } from './map-keys.ts';
-import type { TimestampRewriter } from './timestamp-formats.ts';
+import {
+  allFailures,
+  failuresOfLists,
+  findNulls,
+  type Parsing,
+  parseBase64,
+  parseInTurns,
+  parseRewritten,
+} from './span-columns.ts';
 
-type Failures = Omit<ParsedColumn, 'column'>;
-
-/** Rows that columns parse in turn. Their text and spans fit the processor's cache. */
-const TILE_ROWS = 512;
 const NO_NULL_MARKER: SpanSyntax = { flags: 0 };
-
-function allFailures(parts: readonly Failures[]): Failures {
-  const failed = parts.filter((part) => part.failures > 0).sort((a, b) => a.firstFailure - b.firstFailure);
-  return {
-    failures: failed.reduce((sum, part) => sum + part.failures, 0),
-    firstFailure: failed[0]?.firstFailure ?? -1,
-  };
-}
 
 /** Reads LazySimpleSerDe's fields, nested ones included, from spans. It lasts as long as its scratch. */
 export class FieldReader {
   readonly #syntax: DelimitedSyntax;
-  readonly #spanSyntax: SpanSyntax;
-  readonly #scratch: Scratch;
-  readonly #arena: Arena;
+  readonly #parsing: Parsing;
 
   constructor(syntax: DelimitedSyntax, scratch: Scratch, arena: Arena) {
     const { nullText, escapeByte, isStrict, hasShortBooleans } = syntax;
     const flags =
       PARSE_FLAG.emptyIsNull | (isStrict ? PARSE_FLAG.strict : 0) | (hasShortBooleans ? PARSE_FLAG.shortBooleans : 0);
     this.#syntax = syntax;
-    this.#spanSyntax = {
-      flags,
-      escapeByte,
-      nullMarker: { address: scratch.copyIn(nullText), length: nullText.length },
-    };
-    this.#scratch = scratch;
-    this.#arena = arena;
+    const nullMarker = { address: scratch.copyIn(nullText), length: nullText.length };
+    this.#parsing = { syntax: { flags, escapeByte, nullMarker }, scratch, arena };
   }
 
   /** The first `width` fields of each record. */
@@ -67,10 +53,10 @@ export class FieldReader {
   /** Columns of the same rows, whose own separator is that of `level`. */
   readColumns(spans: readonly Spans[], types: readonly DataType[], level: number): ParsedColumn[] {
     const parsers = types.map((type, index) => (this.#isSimple(type) ? this.#parser(spans[index], type) : undefined));
-    for (let row = 0; row < (spans[0]?.count ?? 0); row += TILE_ROWS) {
-      for (const parser of parsers) parser?.parseUpTo(row + TILE_ROWS);
-    }
-    return parsers.map((parser, index) => parser?.finish(this.#arena) ?? this.#read(spans[index], types[index], level));
+    parseInTurns(parsers, spans[0]?.count ?? 0);
+    return parsers.map(
+      (parser, index) => parser?.finish(this.#parsing.arena) ?? this.#read(spans[index], types[index], level),
+    );
   }
 
   #isSimple(type: DataType): boolean {
@@ -78,8 +64,8 @@ export class FieldReader {
     return type.kind === 'binary' ? !this.#syntax.isBinaryBase64 : !isNested(type);
   }
 
-  #parser(spans: Spans, type: DataType, syntax = this.#spanSyntax): SpanParser {
-    return new SpanParser(spans, type, syntax, this.#scratch);
+  #parser(spans: Spans, type: DataType, syntax = this.#parsing.syntax): SpanParser {
+    return new SpanParser(spans, type, syntax, this.#parsing.scratch);
   }
 
   #read(spans: Spans, type: DataType, level: number): ParsedColumn {
@@ -87,41 +73,29 @@ export class FieldReader {
     if (type.kind === 'array' || type.kind === 'map') return this.#readList(spans, type, level);
     if (type.kind === 'struct') return this.#readStruct(spans, type, level);
     if (type.kind === 'union') return this.#readUnion(spans, type, level);
-    if (type.kind === 'timestamp' && rewriteTimestamp) return this.#readTimestamps(spans, type, rewriteTimestamp);
-    const text = this.#parser(spans, STRING).finish(this.#arena);
-    return { ...text, column: decodeBase64(text.column as BytesColumn, this.#arena) };
-  }
-
-  #readTimestamps(spans: Spans, type: DataType, rewrite: TimestampRewriter): ParsedColumn {
-    const text = this.#parser(spans, STRING).finish(this.#arena).column as BytesColumn;
-    const standard = encodeStrings(decodeStrings(text).map(rewrite), this.#arena);
-    const standardSpans = loadSpans(rangesOf(standard), text.validity, this.#scratch);
-    return this.#parser(standardSpans, type, { flags: this.#spanSyntax.flags }).finish(this.#arena);
+    if (type.kind === 'timestamp' && rewriteTimestamp)
+      return parseRewritten(spans, type, rewriteTimestamp, this.#parsing);
+    return parseBase64(spans, this.#parsing);
   }
 
   #useSeparator(level: number): void {
     const separator = this.#syntax.separators[level];
-    textKernels().setSeparator(this.#scratch.copyIn(separator), separator.length, this.#syntax.escapeByte ?? -1);
+    textKernels().setSeparator(
+      this.#parsing.scratch.copyIn(separator),
+      separator.length,
+      this.#syntax.escapeByte ?? -1,
+    );
   }
 
   #split({ address, stride, count }: Spans, level: number, width: number, takesRest: boolean): Spans[] {
-    const fields = allocateSpans(count * width, this.#scratch);
+    const fields = allocateSpans(count * width, this.#parsing.scratch);
     this.#useSeparator(level);
     textKernels().splitFields(address, stride, count, width, takesRest, fields.address);
     return Array.from({ length: width }, (_, index) => spansOfField(fields, index, width));
   }
 
-  /** Also makes the split that follows skip the nulls. */
-  #findNulls({ address, stride, count }: Spans): Validity {
-    const validity = this.#scratch.allocate(bitmapBytes(count));
-    heapBytes(validity, bitmapBytes(count)).fill(0xff);
-    useNullMarker(this.#spanSyntax);
-    const hasNull = textKernels().markNulls(address, stride, count, validity);
-    return hasNull ? copyBytesOut(validity, bitmapBytes(count), this.#arena) : null;
-  }
-
   #readStruct(spans: Spans, type: StructType, level: number): ParsedColumn {
-    const validity = this.#findNulls(spans);
+    const validity = findNulls(spans, this.#parsing);
     const types = type.fields.map((field) => field.type);
     const fields = this.readColumns(this.#split(spans, level, types.length, false), types, level + 1);
     const children = fields.map((field) => field.column);
@@ -137,33 +111,34 @@ export class FieldReader {
 
   #readList(spans: Spans, type: ArrayType | MapType, level: number): ParsedColumn {
     const { address, stride, count } = spans;
-    const validity = this.#findNulls(spans);
-    const offsetsAt = this.#scratch.allocate((count + 1) * 4);
+    const validity = findNulls(spans, this.#parsing);
+    const offsetsAt = this.#parsing.scratch.allocate((count + 1) * 4);
     this.#useSeparator(level);
-    const itemSpans = allocateSpans(textKernels().splitItems(address, stride, count, offsetsAt, 0), this.#scratch);
+    const itemSpans = allocateSpans(
+      textKernels().splitItems(address, stride, count, offsetsAt, 0),
+      this.#parsing.scratch,
+    );
     textKernels().splitItems(address, stride, count, offsetsAt, itemSpans.address);
-    const offsets = copyOut(offsetsAt, this.#arena.int32(count + 1));
+    const offsets = copyOut(offsetsAt, this.#parsing.arena.int32(count + 1));
     const [items] =
       type.kind === 'map'
         ? [this.#readEntries(itemSpans, type, level + 1)]
         : this.readColumns([itemSpans], [type.element], level + 1);
     const list = listColumn(type, offsets, items.column, validity);
-    const firstFailure = items.failures > 0 ? offsets.findIndex((offset) => offset > items.firstFailure) - 1 : -1;
     return {
-      column: type.kind === 'map' ? withDistinctKeys(list, this.#arena) : list,
-      failures: items.failures,
-      firstFailure,
+      column: type.kind === 'map' ? withDistinctKeys(list, this.#parsing.arena) : list,
+      ...failuresOfLists(items, offsets),
     };
   }
 
   /** A union whose tag is unreadable, or names no variant, is NULL and a failure. */
   #readUnion(spans: Spans, type: UnionType, level: number): ParsedColumn {
-    const present = this.#findNulls(spans);
+    const present = findNulls(spans, this.#parsing);
     const [tagSpans, valueSpans] = this.#split(spans, level, 2, true);
-    const parsedTags = this.#parser(tagSpans, TINYINT, NO_NULL_MARKER).finish(this.#arena)
+    const parsedTags = this.#parser(tagSpans, TINYINT, NO_NULL_MARKER).finish(this.#parsing.arena)
       .column as FixedColumn<Int8Array>;
-    const tags = this.#arena.bytes(spans.count).fill(0);
-    const validity = filledBitmap(spans.count, true, this.#arena);
+    const tags = this.#parsing.arena.bytes(spans.count).fill(0);
+    const validity = filledBitmap(spans.count, true, this.#parsing.arena);
     const badRows: number[] = [];
     for (let row = 0; row < spans.count; row++) {
       const tag = isValid(parsedTags.validity, row) ? parsedTags.values[row] : -1;
@@ -185,7 +160,7 @@ export class FieldReader {
 
   /** A copy in which the other rows are missing. */
   #keepSpans({ address, stride, count }: Spans, isKept: (row: number) => boolean): Spans {
-    const kept = allocateSpans(count, this.#scratch);
+    const kept = allocateSpans(count, this.#parsing.scratch);
     const words = heap.i32;
     for (let row = 0; row < count; row++) {
       const from = (address + row * stride) >>> 2;

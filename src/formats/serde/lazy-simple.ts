@@ -4,19 +4,16 @@ import type { Arena } from '../batch/arena.ts';
 import type { BytesColumn, Column } from '../batch/column.ts';
 import type { Field } from '../batch/types.ts';
 import { errorAt } from '../errors.ts';
-import { type Scratch, withScratch } from '../kernels/scratch.ts';
-import { textKernels } from '../kernels/text.ts';
+import { withScratch } from '../kernels/scratch.ts';
 import { joinColumns, separated } from '../values/compose.ts';
 import { type ByteRanges, loadSpans, type Spans } from '../values/spans.ts';
 import { withCharsets } from './charset.ts';
-import { type DelimitedOptions, type DelimitedSyntax, delimitedSyntax } from './delimited-syntax.ts';
+import { type DelimitedOptions, delimitedSyntax } from './delimited-syntax.ts';
 import { FieldReader } from './field-reader.ts';
 import { FieldWriter } from './field-writer.ts';
+import { findGrid, gridColumn } from './grid.ts';
 import { decodedFields } from './records.ts';
 import type { DecodedRecords, RecordDecoder, RecordEncoder, SerDe } from './serde.ts';
-
-/** A grid takes up to four times its text's size, so longer text goes line by line. */
-const MOST_GRID_TEXT_BYTES = 8 << 20;
 
 function readFields(
   reader: FieldReader,
@@ -28,22 +25,9 @@ function readFields(
   return decodedFields(reader.readColumns(spans, types, 1), spans, fields, numRows);
 }
 
-/** Finds lines and fields in one pass, if the lines are regular. Neighbouring spans share their addresses. */
-function findGrid(
-  text: Uint8Array,
-  syntax: DelimitedSyntax,
-  scratch: Scratch,
-): { lines: Spans; width: number } | undefined {
-  const [delimiter] = syntax.separators;
-  if (delimiter.length > 1 || text.length > MOST_GRID_TEXT_BYTES) return undefined;
-  const start = scratch.copyIn(text);
-  const address = scratch.allocate((text.length + 1) * 4);
-  const width = textKernels().findGrid(start, text.length, delimiter[0], syntax.escapeByte ?? -1, address);
-  return width > 0 ? { lines: { address, stride: width * 4, count: textKernels().lastGridLines() }, width } : undefined;
-}
-
 function createDecoder(options: DelimitedOptions, wanted: readonly number[]): RecordDecoder {
   const syntax = delimitedSyntax(options);
+  const [delimiter] = syntax.separators;
   const fields = wanted.map((index) => options.schema.fields[index]);
   const width = wanted.reduce((most, index) => Math.max(most, index + 1), 0);
   const takesRest = syntax.lastColumnTakesRest && width === options.schema.fields.length;
@@ -57,10 +41,10 @@ function createDecoder(options: DelimitedOptions, wanted: readonly number[]): Re
       }),
     decodeLines: (text, mostRows, arena) =>
       withScratch((scratch) => {
-        const grid = findGrid(text, syntax, scratch);
+        const grid = delimiter.length === 1 && findGrid(text, delimiter[0], syntax.escapeByte, scratch);
         if (!grid || grid.lines.count > mostRows || grid.width < width || (takesRest && grid.width > width))
           return undefined;
-        const spans = wanted.map((index) => ({ ...grid.lines, address: grid.lines.address + index * 4 }));
+        const spans = wanted.map((index) => gridColumn(grid, index));
         return readFields(new FieldReader(syntax, scratch, arena), spans, fields, grid.lines.count);
       }),
   };

@@ -38,7 +38,7 @@ export async function openEncoder(options: SerDeOptions): Promise<RecordEncoder>
 }
 
 /** The most records to decode at once. A record may be empty, and still takes room in every column. */
-export function mostRecords({ fields }: Schema): number {
+export function mostRecords({ fields }: { readonly fields: { readonly length: number } }): number {
   return Math.max(1, Math.min(BATCH_ROWS, Math.floor(BATCH_BYTES / (8 * fields.length))));
 }
 
@@ -65,13 +65,17 @@ export function quoteText(text: string): string {
   return JSON.stringify(text.length > MOST_QUOTED_UNITS ? `${text.slice(0, MOST_QUOTED_UNITS)}…` : text);
 }
 
-/** Says what did not parse. `place` names its record, such as `line 7`. With `strict` that is an error. */
-export function reportUnparsed({ count, field, text }: Unparsed, place: string, strict = false): UnparsedFields {
-  const first = field
-    ? `${place}, column '${field.name}': ${quoteText(text)} is not a valid ${formatType(field.type)}`
-    : `${place}: ${quoteText(text)} is not a valid record`;
+/** `place` names the record, such as `line 7`. */
+export function describeUnparsed({ field, text, cause }: Unparsed, place: string): string {
+  const problem = cause ?? `${quoteText(text)} is not a valid ${field ? formatType(field.type) : 'record'}`;
+  return `${place}${field ? `, column '${field.name}'` : ''}: ${problem}`;
+}
+
+/** Says what did not parse. With `strict` that is an error. */
+export function reportUnparsed(unparsed: Unparsed, place: string, strict = false): UnparsedFields {
+  const first = describeUnparsed(unparsed, place);
   if (strict) throw new SkepError('INVALID_VALUE', first);
-  return { count, first };
+  return { count: unparsed.count, first };
 }
 
 /** The batch of `wanted` that owns `arena`. */

@@ -20,6 +20,8 @@ export interface Unparsed {
   /** Absent if the whole record was unreadable. */
   readonly field?: Field;
   readonly text: string;
+  /** What is wrong, where there is more to say than that the text is not valid. */
+  readonly cause?: string;
 }
 
 /** One row for each record. */

@@ -19,7 +19,11 @@ import { BYTE_ORDER_MARK, CR, LF, type LineLayout, lineLayout, type TextOptions 
 
 type WriteOptions = TextOptions & FormatWriteOptions;
 
+/** In `quoted lines` a record may hold line ends. An `array` is JSON's: records between commas, in brackets. */
+export type RecordStyle = 'lines' | 'quoted lines' | 'array';
+
 interface LinesInput {
+  readonly style: RecordStyle;
   readonly options: WriteOptions;
   readonly codec: HadoopCodec | undefined;
   readonly batches: readonly Batch[];
@@ -33,8 +37,9 @@ interface EncodedLines {
 
 /** Rows are encoded this many at a time, so that their text stays in cache between the steps. */
 const STEP_ROWS = 4096;
+const OPEN_ARRAY = 0x5b;
 
-function toLines(records: BytesColumn, { delimiter }: LineLayout, arena: Arena): Uint8Array {
+function checkOneLineEach(records: BytesColumn, { delimiter }: LineLayout, arena: Arena): void {
   for (const lineEnd of delimiter ? [delimiter] : [Uint8Array.of(LF), Uint8Array.of(CR)]) {
     const row = firstRowHolding(records, lineEnd, arena);
     if (row < 0) continue;
@@ -42,7 +47,12 @@ function toLines(records: BytesColumn, { delimiter }: LineLayout, arena: Arena):
     const text = quoteText(textAt(records, row));
     throw new SkepError('INVALID_VALUE', `the row ${text} holds a line delimiter, which would split it; ${advice}`);
   }
-  return enclose(records, '', delimiter ?? '\n', arena).data;
+}
+
+function toLines(records: BytesColumn, layout: LineLayout, style: RecordStyle, arena: Arena): Uint8Array {
+  if (style === 'array') return enclose(records, ',\n', '', arena).data;
+  if (style === 'lines') checkOneLineEach(records, layout, arena);
+  return enclose(records, '', layout.delimiter ?? '\n', arena).data;
 }
 
 /** Readers drop one byte-order mark, so text that starts with its own needs another before it. */
@@ -51,7 +61,7 @@ function guardFileStart(text: Uint8Array): Uint8Array {
   return looksMarked ? Buffer.concat([BYTE_ORDER_MARK, text]) : text;
 }
 
-export async function encodeLines({ options, codec, batches, isFileStart }: LinesInput): Promise<EncodedLines> {
+export async function encodeLines({ options, style, codec, batches, isFileStart }: LinesInput): Promise<EncodedLines> {
   const encoder = await openEncoder(options);
   const layout = lineLayout(options);
   const arena = new Arena();
@@ -59,12 +69,12 @@ export async function encodeLines({ options, codec, batches, isFileStart }: Line
   for (const batch of batches) {
     for (let start = 0; start < batch.numRows; start += STEP_ROWS) {
       const rows = batch.slice(start, start + STEP_ROWS);
-      pieces.push(toLines(encoder.encode(rows, rows.arena), layout, arena));
+      pieces.push(toLines(encoder.encode(rows, rows.arena), layout, style, arena));
       rows.release();
     }
     batch.release();
   }
-  if (isFileStart) pieces[0] = guardFileStart(pieces[0]);
+  if (isFileStart) pieces[0] = style === 'array' ? pieces[0].fill(OPEN_ARRAY, 0, 1) : guardFileStart(pieces[0]);
   return { arena, pieces: codec ? [await compressPiece(concatBytes(pieces, arena), codec, arena)] : pieces };
 }
 
@@ -74,20 +84,24 @@ function blankLines(count: number, { delimiter = Uint8Array.of(LF) }: LineLayout
 }
 
 /** The lines that a reader will skip: the columns' names, and then blank ones. */
-async function headerOf(options: WriteOptions, layout: LineLayout): Promise<Uint8Array> {
+async function headerOf(options: WriteOptions, layout: LineLayout, style: RecordStyle): Promise<Uint8Array> {
   if (layout.headerLines === 0) return new Uint8Array();
   const arena = new Arena();
   const schema = { fields: options.schema.fields.map(({ name }) => ({ name, type: STRING })) };
   const names = schema.fields.map(({ name }) => encodeStrings([name], arena));
   const record = (await openEncoder({ ...options, schema })).encode(new Batch(schema, names), arena);
-  return Buffer.concat([toLines(record, layout, arena), blankLines(layout.headerLines - 1, layout)]);
+  return Buffer.concat([toLines(record, layout, style, arena), blankLines(layout.headerLines - 1, layout)]);
 }
 
-export async function createTextWriter(file: OutputFile, options: WriteOptions): Promise<FormatWriter> {
+export async function createTextWriter(
+  file: OutputFile,
+  options: WriteOptions,
+  style: RecordStyle = 'lines',
+): Promise<FormatWriter> {
   const layout = lineLayout(options);
   const codec = codecToWrite(file.name, options.compression);
   await openEncoder(options);
-  const header = await headerOf(options, layout);
+  const header = await headerOf(options, layout, style);
   const footer = blankLines(layout.footerLines, layout);
   const output = new CompressedOutput(file, codec);
   const writeText = async (text: Uint8Array): Promise<void> =>
@@ -99,7 +113,7 @@ export async function createTextWriter(file: OutputFile, options: WriteOptions):
     chunkBytes: BATCH_BYTES,
     threads: options.threads,
     encode(batches, bytes) {
-      const input = { options, codec, batches, isFileStart: isEmpty };
+      const input = { options, style, codec, batches, isFileStart: isEmpty };
       isEmpty = false;
       return job(import.meta.url, encodeLines, input, { bytes });
     },
@@ -108,8 +122,9 @@ export async function createTextWriter(file: OutputFile, options: WriteOptions):
       arena.release();
     },
     async finish() {
+      const ending = style === 'array' ? Buffer.from(isEmpty ? '[]\n' : '\n]\n') : footer;
       // Even with no rows, a compressed file holds a stream.
-      if (footer.length > 0 || isEmpty) await writeText(footer);
+      if (ending.length > 0 || isEmpty) await writeText(ending);
       await output.finish();
     },
   });

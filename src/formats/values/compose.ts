@@ -131,6 +131,18 @@ export function replaceBytes(text: BytesColumn, table: Uint8Array, arena: Arena)
   });
 }
 
+/** Puts in double quotes each value that is empty, equals `nullText`, starts with a blank or has a special character. */
+export function quoteCsv(text: BytesColumn, delimiter: number, nullText: Uint8Array, arena: Arena): BytesColumn {
+  return withScratch((scratch) => {
+    const [source, validity, offsets] = [text.data, text.validity, text.offsets].map((array) => scratch.copyIn(array));
+    const data = allocateText(2 * (text.data.length + text.length), scratch);
+    textKernels().setNullMarker(...loadLiteral(nullText, scratch));
+    textKernels().setQuoting(delimiter, 0x22, -1);
+    textKernels().quoteFields(source, validity, text.length, offsets, data);
+    return copyColumnOut({ offsets, data }, text, arena);
+  });
+}
+
 /** Adds spaces up to a number of code points. */
 export function padText(text: BytesColumn, characters: number, arena: Arena): BytesColumn {
   return withScratch((scratch) => {

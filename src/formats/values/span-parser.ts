@@ -25,6 +25,9 @@ export interface SpanSyntax {
   readonly escapeByte?: number;
 }
 
+/** The null marker under which empty text is NULL. */
+export const EMPTY_MARKER: SpanSyntax['nullMarker'] = { address: 0, length: 0 };
+
 export function useNullMarker({ nullMarker }: SpanSyntax): void {
   textKernels().setNullMarker(nullMarker?.address ?? 0, nullMarker?.length ?? -1);
 }

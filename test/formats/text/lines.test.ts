@@ -10,24 +10,18 @@ import { openFile } from '../../../src/formats/files/open-file.ts';
 import { inputFromBytes } from '../../../src/formats/storage/bytes.ts';
 import { textFormat } from '../../../src/formats/text/format.ts';
 import { tempFolder } from '../../support/folders.ts';
-import { failure, read, scanText, write } from './files.ts';
+import { failure, read, readInParts, scanText, write } from './files.ts';
 
 const schema = 'a STRING, b STRING';
 const numbered = (count) => Array.from({ length: count }, (_, n) => ({ n, s: `row ${n}` }));
 const NUMBERED = { schema: 'n INT, s STRING', delimiter: ',' };
 
-/** Reads a file as parts of a few bytes each. */
-async function readInParts(text, partBytes, options) {
-  const file = inputFromBytes(Buffer.from(text));
-  const request = { schema: parseSchema(schema) };
-  const [whole] = await (await textFormat.open(file, { ...request, delimiter: ',', ...options })).plan(request);
-  const rows = [];
-  for (let offset = 0; offset < file.size; offset += partBytes) {
-    const part = { ...whole, offset, bytes: Math.min(partBytes, file.size - offset) };
-    for await (const batch of textFormat.readPart(file, part, request)) rows.push(...batch.toRows().map(Object.values));
-  }
-  return rows;
-}
+const readParts = (text, partBytes, options) =>
+  readInParts(textFormat, inputFromBytes(Buffer.from(text)), partBytes, {
+    schema: parseSchema(schema),
+    delimiter: ',',
+    ...options,
+  });
 
 describe('lines', () => {
   test('any split gives each line once, and skips the header in the first part only', async () => {
@@ -48,7 +42,7 @@ describe('lines', () => {
           const lines = text.split(/\r\n|\r|\n/);
           if (lines.at(-1) === '') lines.pop();
           const expected = lines.slice(headerLines).map((line) => [line.split(',')[0], line.split(',')[1] ?? null]);
-          expect(await readInParts(text, partBytes, { headerLines })).toEqual(expected);
+          expect(await readParts(text, partBytes, { headerLines })).toEqual(expected);
         },
       ),
     );
@@ -114,7 +108,7 @@ describe('fields that do not parse', () => {
   test('are an error when strict, with the line in the whole file', async () => {
     const options = { schema: parseSchema('a STRING, b STRING'), strict: true };
     const tooLong = { ...options, schema: parseSchema('a STRING, b VARCHAR(1)') };
-    await expect(readInParts('a,a\nb,b\nc,c\nd,dd\n', 5, tooLong)).rejects.toMatchObject(
+    await expect(readParts('a,a\nb,b\nc,c\nd,dd\n', 5, tooLong)).rejects.toMatchObject(
       failure('INVALID_VALUE', "line 4, column 'b'"),
     );
   });

@@ -6,34 +6,15 @@ import { columnFromValues } from '../../../src/formats/rows/from-rows.ts';
 import { columnToValues } from '../../../src/formats/rows/to-rows.ts';
 import { lazySimpleFields } from '../../../src/formats/serde/lazy-simple.ts';
 import { rangesOf } from '../../../src/formats/values/spans.ts';
-import { arbitraryBatch, arbitrarySchema, checkBatch, scalarRows } from '../../../src/testing/index.ts';
-import { failure, read, scanText, write } from './files.ts';
+import { expectExactOrRefused, failure, read, write } from './files.ts';
 
 const awkward = fc.string({ unit: fc.constantFrom(...',:|\\Nnil"\r\n\x02é '), maxLength: 4 });
 
 describe('LazySimpleSerDe', () => {
   test('any batch is refused or reads back exactly', async () => {
-    const batches = arbitrarySchema({ maxDepth: 3 }).chain((schema) => arbitraryBatch(schema, { maxRows: 6 }));
-    let written = 0;
-    await fc.assert(
-      fc.asyncProperty(
-        batches,
-        fc.constantFrom(undefined, '\\'),
-        fc.constantFrom(undefined, '-', '::'),
-        async (batch, escapeText, delimiter) => {
-          const options = { schema: batch.schema, escape: escapeText, delimiter };
-          const text = await write(batch, options).catch((error) => void expect(error.code).toBe('INVALID_VALUE'));
-          if (!text) return;
-          written++;
-          const results = [];
-          for await (const result of await scanText(text, { ...options, strict: true })) results.push(result);
-          results.forEach(checkBatch);
-          expect(scalarRows(results)).toEqual(scalarRows([batch]));
-        },
-      ),
-      { numRuns: 300 },
+    await expectExactOrRefused(
+      fc.record({ escape: fc.constantFrom(undefined, '\\'), delimiter: fc.constantFrom(undefined, '-', '::') }),
     );
-    expect(written).toBeGreaterThan(100);
   });
 
   test('with an escape, text that holds delimiters, escapes, line ends or the null text reads back', async () => {

@@ -1,6 +1,7 @@
 export const LF: u32 = 0x0a;
 export const CR: u32 = 0x0d;
 export const SPACE: u32 = 0x20;
+export const QUOTE: u32 = 0x22;
 export const PLUS: u32 = 0x2b;
 export const MINUS: u32 = 0x2d;
 export const POINT: u32 = 0x2e;

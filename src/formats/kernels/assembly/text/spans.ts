@@ -2,7 +2,8 @@
 // can then share the delimiter between them. A span whose addresses are equal is missing.
 
 import { getBit } from '../shared/bitmap';
-import { firstBytes, hasBytes } from './bytes';
+import { byteAt, firstBytes, hasBytes } from './bytes';
+import { skipDigits } from './digits';
 
 export function spanStart(span: usize): usize {
   return load<usize>(span) + 1;
@@ -15,6 +16,11 @@ export function spanEnd(span: usize): usize {
 export function storeSpan(span: usize, start: usize, end: usize): void {
   store<usize>(span, start - 1);
   store<usize>(span, end, 4);
+}
+
+/** Makes spans missing, at an address around which it is safe to read. */
+export function clearSpans(spans: usize, count: usize): void {
+  for (let span = spans; span < spans + count * 8; span += 8) store<u64>(span, 0x4000000040);
 }
 
 /** The spans of ranges of `data`. Those that are null in `validity`, if there is one, are missing. */
@@ -65,4 +71,16 @@ export function isNull(start: usize, end: usize): bool {
   // One branch for both tests, since the length alone is hard to predict.
   if ((((load<u64>(start) & markerMask) ^ markerWord) | <u64>((end - start) ^ markerLength)) !== 0) return false;
   return markerLength <= 8 || hasBytes(start, markerAddress, markerLength);
+}
+
+/** The first row whose digits a number would not keep: after a plus or a leading zero, or over `mostDigits`. Or -1. */
+export function findDigitString(spans: usize, stride: usize, count: i32, mostDigits: usize): i32 {
+  for (let row = 0, span = spans; row < count; row++, span += stride) {
+    const start = spanStart(span);
+    const end = spanEnd(span);
+    if (end < start + 2) continue;
+    if (<u32>(byteAt(start) === 0x30) & <u32>(byteAt(start + 1) - 0x30 <= 9) || byteAt(start) === 0x2b) return row;
+    if (end - start > mostDigits && skipDigits(start, end) === end) return row;
+  }
+  return -1;
 }

@@ -1,0 +1,124 @@
+import { Arena } from '../batch/arena.ts';
+import type { Batch } from '../batch/batch.ts';
+import { asBuffer } from '../batch/column.ts';
+import { findField, type Schema } from '../batch/types.ts';
+import { corrupt, SkepError } from '../errors.ts';
+import type { FormatReader, ReadRequest } from '../files/format.ts';
+import {
+  errorAtPosition,
+  exactBatches,
+  findBadUtf8,
+  readSample,
+  type Sample,
+  type SampledOptions,
+} from '../infer/sample.ts';
+import { textKernels } from '../kernels/text.ts';
+import { isRecord } from '../rows/infer.ts';
+import { mergeUnparsed, mostRecords } from '../serde/records.ts';
+import type { RecordDecoder } from '../serde/serde.ts';
+import type { InputFile } from '../storage/storage.ts';
+import { bytesBeforeOpenRecord, type Framing, findRecords, LINES } from '../text/framing.ts';
+import { isPlain, openRange, planRanges, type TextRange } from '../text/parts.ts';
+import type { ByteRanges } from '../values/spans.ts';
+import { inferFields, parseMarked } from './infer.ts';
+import { jsonDecoder } from './serde.ts';
+
+export interface JsonPart extends TextRange {
+  readonly schema: Schema;
+  readonly isInferred: boolean;
+  /** Whether each record is one line. */
+  readonly isLines: boolean;
+  /** Where the records start, which is after an opening bracket. */
+  readonly position: number;
+}
+
+const HEAD_BYTES = 64 << 10;
+
+function withoutBlanks(lines: ByteRanges): ByteRanges {
+  const { data, starts, ends } = lines;
+  const isKept = (_: number, line: number): boolean =>
+    data[starts[line]] > 0x20 || data.subarray(starts[line], ends[line]).some((byte) => byte > 0x20);
+  return starts.every(isKept) ? lines : { data, starts: starts.filter(isKept), ends: ends.filter(isKept) };
+}
+
+const JSON_LINES: Framing = { ...LINES, split: (block, arena) => withoutBlanks(LINES.split(block, arena)) };
+
+const JSON_VALUES: Framing = {
+  split: (block, arena) => findRecords(block, arena, textKernels().findValues),
+  wholeBytes: (bytes, arena) => bytesBeforeOpenRecord(JSON_VALUES.split(bytes, arena)),
+  isLines: false,
+};
+
+/** Takes any bytes, to look at the start of a file whose records are not yet known. */
+const UNFRAMED: Framing = { ...JSON_VALUES, wholeBytes: (bytes) => bytes.length };
+
+function parseObject(text: string): Record<string, unknown> | undefined {
+  try {
+    const value = parseMarked(text);
+    return isRecord(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function inferSchema(file: InputFile, { coding, bytes, position }: Sample, framing: Framing): Promise<Schema> {
+  const records = framing.split(bytes, new Arena());
+  const texts = Array.from(records.starts, (start, record) =>
+    asBuffer(bytes).toString('utf8', start, records.ends[record]),
+  );
+  const objects = texts.map(parseObject);
+  const record = objects.indexOf(undefined);
+  const fault = findBadUtf8(records) ?? (record < 0 ? undefined : { count: 1, record, text: texts[record] });
+  if (fault)
+    throw await errorAtPosition(
+      file,
+      coding,
+      position + records.starts[fault.record],
+      fault,
+      fault.cause ? '' : '; each must be a JSON object',
+    );
+  const fields = inferFields(objects.filter((object) => object !== undefined));
+  if (fields.length === 0)
+    throw new SkepError('AMBIGUOUS_INPUT', 'it has no keys to tell the columns from; give a schema');
+  return { fields };
+}
+
+/** An array that was cut between two records would otherwise pass for whole. */
+async function checkArrayEnds(file: InputFile): Promise<void> {
+  const length = Math.min(file.size, HEAD_BYTES);
+  const tail = asBuffer(await file.read(file.size - length, length)).toString('latin1');
+  if (!tail.trimEnd().endsWith(']')) throw corrupt('its array of records has no closing bracket');
+}
+
+/** The file is one array of objects, objects one a line, or objects that span lines. */
+export async function openJson(file: InputFile, options: SampledOptions): Promise<FormatReader<JsonPart>> {
+  const head = await readSample(file, { ...options, sampleBytes: HEAD_BYTES }, UNFRAMED);
+  const text = asBuffer(head.bytes).toString('latin1');
+  const opening = /^\s*\[/.exec(text)?.[0].length ?? 0;
+  const isLines = opening === 0 && parseObject(/\S.*/.exec(text)?.[0] ?? '') !== undefined;
+  if (opening > 0 && isPlain(head.coding)) await checkArrayEnds(file);
+  const position = head.position + opening;
+  const framing = isLines ? JSON_LINES : JSON_VALUES;
+  const schema =
+    options.schema ?? (await inferSchema(file, await readSample(file, options, framing, position), framing));
+  const layout = { schema, isInferred: !options.schema, isLines, position };
+  return {
+    schema,
+    plan: async () => planRanges(file, head.coding, isLines).map((range) => ({ ...range, ...layout })),
+    describe: async () => ({ details: { compression: head.coding.codec?.name ?? 'none' } }),
+  };
+}
+
+export async function* readJson(file: InputFile, part: JsonPart, { schema }: ReadRequest): AsyncGenerator<Batch> {
+  const wanted = schema.fields.map(({ name }) => findField(part.schema.fields, name));
+  const values = jsonDecoder(part.schema, wanted, { isStrict: true, isInferred: part.isInferred });
+  const decoder: RecordDecoder = {
+    decode(records, arena) {
+      const decoded = values.decode(records, arena);
+      return { ...decoded, unparsed: mergeUnparsed([findBadUtf8(records), decoded.unparsed]) };
+    },
+  };
+  const reader = await openRange(file, part, part.isLines ? JSON_LINES : JSON_VALUES, { lines: LINES });
+  await reader.skipTo(part.position);
+  yield* exactBatches(file, part, reader.decode(decoder, mostRecords(part.schema)), schema);
+}
