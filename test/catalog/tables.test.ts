@@ -35,6 +35,7 @@ describe('the catalog', () => {
     await table.insert(rows(1));
     await warehouse.close();
     await fails(warehouse.tableNames(), 'CLOSED');
+    expect(listing(join(warehouse.path, '_catalog'))).toEqual(['catalog.db']);
     const path = tempFolder();
     cpSync(warehouse.path, path, { recursive: true });
     const copy = await (await warehouseWith({ path })).openTable('DEFAULT.T');

@@ -16,9 +16,6 @@ import type { Access, Backend } from './store.ts';
 const SQLITE_BUSY = 5;
 const MOST_CACHED_STATEMENTS = 500;
 
-/** The driver's types leave out `finalize`. */
-type Statement = StatementSyncInstance & { finalize(): void };
-
 /** Hands Kysely the one connection. The store begins and ends transactions itself. */
 class OneConnectionDriver extends DummyDriver {
   readonly #connection: DatabaseConnection;
@@ -38,7 +35,7 @@ export class SqliteBackend implements Backend, DatabaseConnection {
   readonly name: string;
   readonly db: Db;
   readonly #database: DatabaseSyncInstance;
-  readonly #statements = new Map<string, Statement>();
+  readonly #statements = new Map<string, StatementSyncInstance>();
   #syncs: boolean | undefined;
 
   constructor(path: string) {
@@ -56,7 +53,7 @@ export class SqliteBackend implements Backend, DatabaseConnection {
   }
 
   async prepare(): Promise<void> {
-    this.#database.exec('pragma journal_mode = wal; pragma fullfsync = on');
+    this.#database.exec('pragma fullfsync = on; pragma journal_mode = wal; pragma schema_version');
   }
 
   async begin(access: Access): Promise<void> {
@@ -95,9 +92,16 @@ export class SqliteBackend implements Backend, DatabaseConnection {
     this.#statement('vacuum into ?').run(path);
   }
 
+  /**
+   * The driver keeps a connection until its statements are garbage-collected, so SQLite would not merge and remove the
+   * log now. Leaving the log's mode does, and fails unless this is the last connection.
+   */
   async close(): Promise<void> {
-    // A statement would keep the connection open, and its log unmerged, until it is garbage-collected.
-    this.#dropStatements();
+    try {
+      this.#database.exec('pragma wal_checkpoint(truncate); pragma journal_mode = delete');
+    } catch {
+      // The log stays for the other connections.
+    }
     this.#database.close();
   }
 
@@ -111,16 +115,11 @@ export class SqliteBackend implements Backend, DatabaseConnection {
     throw new SkepError('INTERNAL', 'the catalog streams no query');
   }
 
-  #dropStatements(): void {
-    for (const statement of this.#statements.values()) statement.finalize();
-    this.#statements.clear();
-  }
-
-  #statement(sql: string): Statement {
+  #statement(sql: string): StatementSyncInstance {
     let statement = this.#statements.get(sql);
     if (!statement) {
-      if (this.#statements.size === MOST_CACHED_STATEMENTS) this.#dropStatements();
-      statement = this.#database.prepare(sql) as Statement;
+      if (this.#statements.size === MOST_CACHED_STATEMENTS) this.#statements.clear();
+      statement = this.#database.prepare(sql);
       this.#statements.set(sql, statement);
     }
     return statement;

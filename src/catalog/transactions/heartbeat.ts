@@ -14,23 +14,17 @@ const BEATS_PER_TIMEOUT = 4;
 
 // Plain JavaScript that loads nothing until its first beat, so that a short-lived process pays little for it.
 const THREAD_SOURCE = `
-const { driver, path, owner, intervalMs } = process.getBuiltinModule('node:worker_threads').workerData;
+const { driver, path, beat, intervalMs } = process.getBuiltinModule('node:worker_threads').workerData;
 setInterval(() => {
-  let database, beat;
+  let database;
   try {
     const { DatabaseSync } = process.getBuiltinModule('node:module').createRequire(driver)(driver);
     database = new DatabaseSync(path, { timeout: intervalMs });
     database.exec('pragma synchronous = normal; begin immediate');
-    beat = database.prepare(
-      'update transactions set heartbeat_at = :now' +
-        " where owner = :owner and state = 'open' and heartbeat_at + timeout_ms > :now",
-    );
-    beat.run({ now: Date.now(), owner });
-    database.exec('commit');
+    database.exec(beat.replaceAll(':now', Date.now()));
   } catch {
     // The next beat tries again.
   } finally {
-    beat?.finalize();
     database?.close();
   }
 }, intervalMs);`;
@@ -42,7 +36,10 @@ export function threadHeartbeat(path: string, owner: string, timeoutMs: number):
     start() {
       if (worker) return;
       const driver = createRequire(import.meta.url).resolve('@photostructure/sqlite');
-      const workerData = { driver, path, owner, intervalMs: Math.ceil(timeoutMs / BEATS_PER_TIMEOUT) };
+      // A prepared statement would keep the beat's connection open. The owner has only letters and digits.
+      const beat = `update transactions set heartbeat_at = :now
+        where owner = '${owner}' and state = 'open' and heartbeat_at + timeout_ms > :now; commit`;
+      const workerData = { driver, path, beat, intervalMs: Math.ceil(timeoutMs / BEATS_PER_TIMEOUT) };
       worker = new Worker(THREAD_SOURCE, { eval: true, execArgv: [], workerData });
       worker.unref();
     },
