@@ -54,7 +54,7 @@ export function cast(expression: Expression, type: DataType): Expression {
   return conversion('cast', expression, type);
 }
 
-/** Converts a value for a column of `type`. A number loses its excess fraction as in CAST; any other misfit is an error. */
+/** Converts a value for a column. A number loses its excess fraction as in CAST; any other misfit is an error. */
 export function assignTo(expression: Expression, type: DataType): Expression {
   return conversion(isNumeric(expression.type) && isInteger(type) ? 'cast' : 'assign', expression, type);
 }

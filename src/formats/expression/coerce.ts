@@ -103,3 +103,8 @@ export function comparisonType(a: DataType, b: DataType): DataType | undefined {
   if (isNumeric(other)) return DOUBLE;
   return isTemporal(other) || other.kind === 'binary' || other.kind === 'boolean' ? other : undefined;
 }
+
+/** The type in which values of all these types are compared. */
+export function commonComparisonType(types: readonly DataType[]): DataType | undefined {
+  return types.reduce<DataType | undefined>((common, type) => common && comparisonType(common, type), VOID);
+}

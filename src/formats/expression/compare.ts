@@ -8,7 +8,7 @@ import { type DataType, isBytes, isFloating, isNumeric, isText } from '../batch/
 import { expressionKernels } from '../kernels/expression.ts';
 import { copyOut, type Scratch, withScratch } from '../kernels/scratch.ts';
 import { castColumn } from './cast.ts';
-import { asDecimal, comparisonType, isTemporal } from './coerce.ts';
+import { asDecimal, commonComparisonType, comparisonType, isTemporal } from './coerce.ts';
 import { bytesOf, stepOf } from './columns.ts';
 import { powerOfTen } from './decimal.ts';
 import { unlessItFails } from './dictionary.ts';
@@ -74,7 +74,7 @@ export function comparedTypes(args: readonly Expression[]): DataType[] | undefin
     if (args.every((arg) => arg.kind !== 'literal' || narrowsTo(subject.type, arg)))
       return args.map(() => subject.type);
   }
-  const common = args.reduce<DataType | undefined>((all, { type }) => all && comparisonType(all, type), args[0].type);
+  const common = commonComparisonType(args.map(({ type }) => type));
   if (common?.kind === 'decimal' && args.some(({ type }) => asDecimal(type).scale > common.scale)) {
     return args.map(({ type }) => asDecimal(type));
   }

@@ -15,15 +15,16 @@ export interface Match {
 export interface Pattern {
   readonly backtracks: boolean;
   readonly groupCount: number;
+  readonly groupNames: readonly string[];
   test(text: string): boolean;
   matchesIn(text: string): Iterable<Match>;
 }
 
 const ESCAPE = String.raw`\\(?:Q[^]*?(?:\\E|$)|[pP]\{\w+\}|x\{\w+\}|x\w\w|u\w{4}|0[0-7]{1,3}|k<\w+>|[^])`;
-const TOKENS = new RegExp(
-  String.raw`${ESCAPE}|\[\^?\]?(?:${ESCAPE}|[^\\\]])*\]|\(\?(?:<\w+>|<?[=!]|>|[a-zA-Z-]*[:)])|(?:[*+?]|\{\d+,?\d*\})[?+]?|[^]`,
-  'gu',
-);
+const CLASS = String.raw`\[\^?\]?(?:\\[^]|[^\\\]])*\]`;
+const GROUP_OPENER = String.raw`\(\?(?:<\w+>|<?[=!]|>|[a-zA-Z-]*[:)])`;
+const QUANTIFIER = String.raw`(?:[*+?]|\{\d+,?\d*\})[?+]?`;
+const TOKENS = new RegExp([ESCAPE, CLASS, GROUP_OPENER, QUANTIFIER, '[^]'].join('|'), 'gu');
 const NOT_LINE_END = String.raw`[^\n\r\x85\u2028\u2029]`;
 const POSSESSIVE = /^([*+?]|\{.*\})\+$/;
 const BACKTRACKING = /^(\(\?(<?[=!]|>)|\\[1-9kZ])/;
@@ -76,6 +77,7 @@ function compileLinear(tokens: readonly string[]): Pattern {
   return {
     backtracks: false,
     groupCount: pattern.groupCount(),
+    groupNames: Object.keys(pattern.namedGroups()),
     test: (text) => pattern.test(text),
     *matchesIn(text) {
       const matcher = pattern.matcher(text);
@@ -93,7 +95,7 @@ const JAVASCRIPT_TOKENS: Readonly<Record<string, string>> = {
   '}': '\\}',
 };
 
-/** JavaScript has no atomic groups. A look-ahead is atomic, so one that captures stands in, and all groups get names. */
+/** JavaScript has no atomic groups. A look-ahead that captures stands in for one, so all groups need names. */
 function toJavaScript(tokens: readonly string[]): { source: string; groupNames: string[] } {
   const groupNames: string[] = [];
   const open: { opener: string; atoms: string[] }[] = [{ opener: '', atoms: [] }];
@@ -126,6 +128,7 @@ function compileBacktracking(tokens: readonly string[]): Pattern {
   return {
     backtracks: true,
     groupCount: groupNames.length,
+    groupNames,
     test: (text) => text.search(pattern) >= 0,
     *matchesIn(text) {
       for (const { 0: whole, index, groups } of text.matchAll(pattern)) {

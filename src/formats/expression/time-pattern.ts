@@ -24,7 +24,7 @@ type Found = Partial<
   Record<'year' | 'month' | 'day' | 'dayOfYear' | 'hour' | 'halfDay' | 'minute' | 'second' | 'unused', number>
 > & { zone?: string };
 
-/** A run of one letter, or literal text. `syntax` is a regular expression without groups. */
+/** A run of one letter, or literal text. `syntax` is a regular expression. */
 interface Part {
   readonly syntax: string;
   format(moment: Moment): string;
@@ -141,16 +141,15 @@ function partOf(token: string): Part {
   return { syntax: text.replace(/\W/g, '\\$&'), format: () => text };
 }
 
-const compile = memoized((pattern) => {
-  const parts = (pattern.match(TOKENS) ?? []).map(partOf);
-  return { parts, syntax: new RegExp(`^${parts.map(({ syntax }) => `(${syntax})`).join('')}$`, 'i') };
-});
+const compile = memoized((pattern) =>
+  (pattern.match(TOKENS) ?? []).map(partOf).map((part) => ({ ...part, matcher: new RegExp(part.syntax, 'iy') })),
+);
 
 export function formatTime(epochDay: number, nanosOfDay: bigint, pattern: string): string {
   const [second, nanos] = [Number(nanosOfDay / NANOS_PER_SECOND), Number(nanosOfDay % NANOS_PER_SECOND)];
   const moment = { ...toCivil(epochDay), epochDay, second, nanos };
   return compile(pattern)
-    .parts.map((part) => part.format(moment))
+    .map((part) => part.format(moment))
     .join('');
 }
 
@@ -176,10 +175,16 @@ function resolve({
 
 /** The whole seconds since 1970, or undefined if the text does not fit the pattern. */
 export function parseTime(text: string, pattern: string): number | undefined {
-  const { parts, syntax } = compile(pattern);
-  const match = syntax.exec(text);
-  if (!match) return undefined;
-  const found: Found = Object.assign({}, ...parts.map((part, index) => part.read?.(match[index + 1])));
+  const found: Found = {};
+  let at = 0;
+  for (const { matcher, read } of compile(pattern)) {
+    matcher.lastIndex = at;
+    const match = matcher.exec(text);
+    if (!match) return undefined;
+    Object.assign(found, read?.(match[0]));
+    at = matcher.lastIndex;
+  }
+  if (at < text.length) return undefined;
   const [seconds, zoneName] = [resolve(found), found.zone];
   return seconds === undefined || !zoneName ? seconds : unlessItFails(() => utcSecondsAt(seconds, zoneName));
 }

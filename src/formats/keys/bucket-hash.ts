@@ -1,7 +1,7 @@
 // Hive's two bucket hashes. Version 1 is Java's `hashCode`, and version 2 is Murmur3.
 //
-// In version 2, Hive hashes a decimal or binary value together with whatever else its buffer holds, so its files may have
-// such a value in any bucket. Here the value alone is hashed.
+// In version 2, Hive hashes a decimal or binary value together with whatever else its buffer holds, so its files may
+// have such a value in any bucket. Here the value alone is hashed.
 
 import type { Arena } from '../batch/arena.ts';
 import { isValid } from '../batch/bitmap.ts';

@@ -48,7 +48,7 @@ export function buildJoinTable(keys: readonly Column[], nullSafe: readonly boole
   }
 }
 
-/** One thread's use of a join table. Making it copies the index to scratch, so keep it across batches, then `free` it. */
+/** One thread's use of a join table. It copies the index to scratch, so keep it across batches, then `free` it. */
 export class JoinProbe {
   readonly #table: JoinTable;
   readonly #index: KeyIndex;

@@ -6,8 +6,6 @@ import { hashKernels } from '../kernels/hash.ts';
 import { copyOut, withScratch } from '../kernels/scratch.ts';
 import { encodeRowKeys, type SortKey } from './row-keys.ts';
 
-export type { SortKey };
-
 const ITEM_BYTES = 12;
 /** With at least this many rows for each entry, sorting a dictionary first pays. */
 const LEAST_ROWS_PER_ENTRY = 8;

@@ -43,6 +43,8 @@ test.each([
   ['round(2147483647, -1)', /does not fit int/],
   ["date_add('9999-12-31', n)", /outside the years/],
   ["encode('蜂', 'ISO-8859-1')", /cannot encode/],
+  ["regexp_extract('a', 'a', 1)", /no group 1/],
+  ["xpath_string('<a><b></a>', 'a')", /cannot apply the XPath 'a'/],
   ["'a' RLIKE '('", /pattern '\(' is invalid/],
 ])('%s is an error', async (text, message) => {
   await expect(run(text, numbers)).rejects.toEqual(invalidValue(message));

@@ -1,17 +1,16 @@
 // Functions that choose among their arguments.
 
-import { isValid } from '../../batch/bitmap.ts';
 import { type Column, fixedColumn } from '../../batch/column.ts';
 import { concatColumns } from '../../batch/concat.ts';
 import { nullColumn } from '../../batch/scalar.ts';
 import { takeColumn } from '../../batch/take.ts';
 import { BOOLEAN, type DataType, STRING, VOID } from '../../batch/types.ts';
 import { SkepError } from '../../errors.ts';
-import { commonType, comparisonType, convertsImplicitly } from '../coerce.ts';
-import { allRows, broadcast, flagsOf, stepOf } from '../columns.ts';
+import { commonComparisonType, commonType, convertsImplicitly } from '../coerce.ts';
+import { allRows, flagsOf, stepOf, withNulls } from '../columns.ts';
 import { compareColumns, GREATER, LESS } from '../compare.ts';
 import type { Expression } from '../expression.ts';
-import { type EagerFunction, type Family, type Scope, type Signature, takes } from '../function.ts';
+import { type Call, type EagerFunction, type Family, type Scope, type Signature, takes } from '../function.ts';
 import { rowWise } from '../row-wise.ts';
 
 /** Gathers a column from pieces, each of which supplies some of the rows. The rest are NULL. */
@@ -97,26 +96,25 @@ function allAs(type: DataType | undefined, args: readonly Expression[]): Signatu
   return type && args.length > 0 ? { parameters: args.map(() => type), result: type } : undefined;
 }
 
+/** For each row, `next` if it lies in that order to `best`, else `best`. */
+function better(best: Column, next: Column, order: number, { length, arena }: Call): Column {
+  const wins = compareColumns(next, best, order, length, arena);
+  const places = arena.int32(length);
+  for (let row = 0; row < length; row++)
+    places[row] = wins[row] ? best.length + row * stepOf(next) : row * stepOf(best);
+  return takeColumn(concatColumns([best, next], arena), places, arena);
+}
+
 function extreme(help: string, order: number): EagerFunction {
   return {
     help,
-    signature: (args) =>
-      allAs(
-        args.reduce<DataType | undefined>((all, { type }) => all && comparisonType(all, type), VOID),
-        args,
+    signature: (args) => allAs(commonComparisonType(args.map(({ type }) => type)), args),
+    body: (args, call) =>
+      withNulls(
+        args.reduce((best, next) => better(best, next, order, call)),
+        call.validity,
+        call.arena,
       ),
-    body: (args, { length, arena }) =>
-      args.reduce((best, next) => {
-        const wins = compareColumns(next, best, order, length, arena);
-        const places = allRows(length, arena);
-        for (let row = 0; row < length; row++) {
-          const takesNext =
-            isValid(best.validity, row * stepOf(best)) && (wins[row] || !isValid(next.validity, row * stepOf(next)));
-          if (takesNext) places[row] += length;
-        }
-        const both = [best, next].map((column) => broadcast(column, length, arena));
-        return takeColumn(concatColumns(both, arena), places, arena);
-      }),
   };
 }
 

@@ -105,7 +105,7 @@ export const dates: Family = {
     body: asText(onNumbers(lastDayOfMonth)),
   },
   next_day: {
-    help: "next_day(date, weekday) - the first later date that is that weekday, such as 'MO', 'TUE' or 'friday', as text",
+    help: "next_day(date, weekday) - the next date that is a weekday such as 'MO', 'TUE' or 'friday', as text",
     signature: takes([DATE, STRING], STRING),
     body: asText(rowWise(nextDay)),
   },

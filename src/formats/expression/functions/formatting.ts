@@ -101,31 +101,38 @@ function runPrintf([format, ...values]: readonly Column[], call: Call): Column {
   return rowWise(print)([format, ...texts], call);
 }
 
+/** A double that needs rounding is rounded by its exact value here, so 2.675 to two places is 2.67. */
+function digitsToRound(value: number | string, places: number): string {
+  const printed = String(value);
+  const isShort = unscaledAt(printed, places, 'floor') === unscaledAt(printed, places, 'ceiling');
+  return typeof value === 'string' || isShort ? printed : value.toExponential(100);
+}
+
 const numberFormat = memoized((pattern) => {
   const parts = NUMBER_PATTERN.exec(pattern);
   if (!parts) throw new SkepError('UNSUPPORTED', `the number pattern '${pattern}' is not supported`);
   const [, prefix, wholePattern, fractionPattern = '', suffix] = parts;
   const groupSize = wholePattern.includes(',') ? wholePattern.length - 1 - wholePattern.lastIndexOf(',') : 0;
   const [leastWhole, leastPlaces] = [wholePattern, fractionPattern].map((digits) => digits.replace(/[^0]/g, '').length);
-  return (value: string): string => {
+  const shift = `${prefix}${suffix}`.includes('%') ? 2 : 0;
+  return (number: number | string): string => {
+    const value = digitsToRound(number, fractionPattern.length + shift);
     const [mantissa, exponent = 0] = value.replace(/^-/, '').split('e');
-    const scaled = `${mantissa}e${Number(exponent) + (`${prefix}${suffix}`.includes('%') ? 2 : 0)}`;
-    const [whole, allPlaces] = fixedDigits(scaled, fractionPattern.length, 'halfEven');
-    const fraction = allPlaces.replace(/0+$/, '').padEnd(leastPlaces, '0');
+    const [whole, places] = fixedDigits(`${mantissa}e${Number(exponent) + shift}`, fractionPattern.length, 'halfEven');
+    const fraction = places.replace(/0+$/, '').padEnd(leastPlaces, '0');
     const digits = whole === '0' && leastWhole === 0 && leastPlaces > 0 ? '' : whole.padStart(leastWhole, '0');
-    const sign = value.startsWith('-') ? '-' : '';
-    return `${sign}${prefix}${groupSize ? withCommas(digits, groupSize) : digits}${fraction && '.'}${fraction}${suffix}`;
+    const grouped = groupSize > 0 ? withCommas(digits, groupSize) : digits;
+    return `${value.startsWith('-') ? '-' : ''}${prefix}${grouped}${fraction && '.'}${fraction}${suffix}`;
   };
 });
 
-/** A double is rounded by its exact value here, so 2.675 to two places is 2.67. */
 function formatNumber(value: number | string, format: number | string): string {
   if (typeof format === 'number' && (format < 0 || format > MOST_PLACES)) {
     throw invalidFormat(`format_number takes from 0 to ${MOST_PLACES} places, not ${format}`);
   }
   if (!Number.isFinite(Number(value))) return String(value).replace('Infinity', '∞');
   const pattern = typeof format === 'string' ? format : `#,##0.${'0'.repeat(format)}`;
-  return numberFormat(pattern)(typeof value === 'string' ? value : value.toExponential(100));
+  return numberFormat(pattern)(value);
 }
 
 export const formatting: Family = {

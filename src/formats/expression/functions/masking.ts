@@ -1,95 +1,102 @@
 // Hiding text, the digits of integers and the fields of dates.
 
+import { type Column, fixedColumn } from '../../batch/column.ts';
 import { nullColumn } from '../../batch/scalar.ts';
 import { type DataType, INT, isInteger, isText, STRING } from '../../batch/types.ts';
 import { castColumn } from '../cast.ts';
 import { checkedTime } from '../cast-time.ts';
 import { toCivil, toEpochDay } from '../civil.ts';
-import { type EagerFunction, type Family, takes } from '../function.ts';
+import { type Call, type EagerFunction, type Family, type SignatureRule, takes } from '../function.ts';
 import { rowWise } from '../row-wise.ts';
 
 /** As an argument, it leaves that kind of character or field as it is. */
 const UNMASKED = '-1';
 const USUAL_COUNT = 4;
-const FIRST_DATE_MASK = 5;
+/** What replaces each kind of character, an integer's digits and a date's fields, in the order of the arguments. */
+const USUAL_MASKS = {
+  upper: 'X',
+  lower: 'x',
+  digit: 'n',
+  other: UNMASKED,
+  number: '1',
+  day: '1',
+  month: '0',
+  year: '1900',
+};
+const MASK_NAMES = Object.keys(USUAL_MASKS);
 
-/** What replaces capitals, small letters, digits, other characters, a number's digits, and a day, month and year. */
-type Masks = readonly (string | undefined)[];
-/** The range of places to mask, out of `length`. */
-type Span = (length: number, count: number) => [start: number, end: number];
+type Masks = typeof USUAL_MASKS;
+/** Whether to mask the character at a place, out of `length`, given the function's count. */
+type Selector = (at: number, length: number, count: number) => boolean;
 
-function within(
-  characters: readonly string[],
-  [start, end]: [number, number],
-  mask: (character: string) => string,
-): string {
-  return characters.map((character, at) => (at >= start && at < end ? mask(character) : character)).join('');
+function maskFor(character: string, { upper, lower, digit, other }: Masks): string {
+  if (/\p{Lu}/u.test(character)) return upper;
+  if (/\p{Ll}/u.test(character)) return lower;
+  return /\p{Nd}/u.test(character) ? digit : other;
 }
 
-function maskCharacter(character: string, [upper = 'X', lower = 'x', digit = 'n', other = UNMASKED]: Masks): string {
-  const mask = [upper, lower, digit, other][
-    [/\p{Lu}/u, /\p{Ll}/u, /\p{Nd}/u, /^/].findIndex((kind) => kind.test(character))
-  ];
-  return mask === UNMASKED || mask === '' ? character : [...mask][0];
+function maskText(text: string, masks: Masks, isMasked: (at: number, length: number) => boolean): string {
+  const masked = [...text].map((character, at, { length }) => {
+    const mask = isMasked(at, length) ? maskFor(character, masks) : UNMASKED;
+    return mask === UNMASKED || mask === '' ? character : [...mask][0];
+  });
+  return masked.join('');
 }
 
-/** Months count from 0 here. */
-function maskDate(epochDay: number, [day = '1', month = '0', year = '1900']: Masks): number {
+/** The month counts from 0. */
+function maskDate(epochDay: number, { day, month, year }: Masks): number {
   const own = toCivil(epochDay);
   const pick = (mask: string, kept: number, shift = 0): number => (mask === UNMASKED ? kept : Number(mask) + shift);
   return checkedTime(toEpochDay(pick(year, own.year), pick(month, own.month, 1), pick(day, own.day)));
 }
 
-function maskValue(value: string, type: DataType, span: Span, count: number, masks: Masks): string {
-  if (isText(type))
-    return within([...value], span([...value].length, count), (character) => maskCharacter(character, masks));
-  const digits = [...value.replace('-', '')];
-  const digit = /^\d$/.test(masks[4] ?? '') ? (masks[4] as string) : '1';
-  return (value.startsWith('-') ? '-' : '') + within(digits, span(digits.length, count), () => digit);
+function maskValues(selector: Selector, [column, ...settings]: readonly Column[], call: Call): Column {
+  const { type, length, arena } = call;
+  if (!isText(type) && !isInteger(type) && type.kind !== 'date') return nullColumn(type, length, arena);
+  const mask = rowWise((value: string | number | bigint, count: number = USUAL_COUNT, ...given: string[]) => {
+    const masks = { ...USUAL_MASKS, ...Object.fromEntries(given.map((text, index) => [MASK_NAMES[index], text])) };
+    const isMasked = (at: number, total: number): boolean => selector(at, total, count);
+    if (typeof value === 'string') return maskText(value, masks, isMasked);
+    if (type.kind === 'date') return maskDate(Number(value), masks);
+    const digit = /^\d$/.test(masks.number) ? masks.number : USUAL_MASKS.number;
+    return String(value).replace(/\d+/, (digits) => maskText(digits, { ...masks, digit }, isMasked));
+  });
+  const masked = mask([column, ...settings], { ...call, type: type.kind === 'date' ? type : STRING });
+  return castColumn(masked, type, arena, 'lenient');
 }
 
-function masker(help: string, span: Span, takesCount = true): EagerFunction {
-  return {
-    help,
-    signature: (args) => {
-      const type = args[0]?.type ?? STRING;
-      const settings = [...(takesCount ? [INT] : []), ...new Array<DataType>(takesCount ? 5 : 8).fill(STRING)];
-      return takes([type, ...settings], type, 1)(args);
-    },
-    body: ([column, ...settings], call) => {
-      const { type, arena } = call;
-      if (type.kind === 'date' && !takesCount)
-        return rowWise((day: number, ...masks: string[]) => maskDate(day, masks.slice(FIRST_DATE_MASK)))(
-          [column, ...settings],
-          call,
-        );
-      if (!isText(type) && !isInteger(type)) return nullColumn(type, call.length, arena);
-      const mask = rowWise((value: unknown, ...given: [number, ...string[]]) => {
-        const [count = USUAL_COUNT, ...masks] = takesCount ? given : [0, ...given];
-        return maskValue(String(value), type, span, Math.max(count, 0), masks as string[]);
-      });
-      return castColumn(mask([column, ...settings], { ...call, type: STRING }), type, arena, 'lenient');
-    },
+function maskSignature(counts: readonly DataType[]): SignatureRule {
+  return (args) => {
+    const type = args[0]?.type ?? STRING;
+    return takes([type, ...counts, ...MASK_NAMES.map(() => STRING)], type, 1)(args);
   };
 }
 
+function partialMask(help: string, selector: Selector): EagerFunction {
+  return { help, signature: maskSignature([INT]), body: (args, call) => maskValues(selector, args, call) };
+}
+
 export const masking: Family = {
-  mask: masker(
-    'mask(x[, upper, lower, digit, other, number, day, month, year]) - x with X, x and n for its letters and digits',
-    (length) => [0, length],
-    false,
+  mask: {
+    help: 'mask(x[, upper, lower, digit, other, number, day, month, year]) - x with X, x and n for letters and digits',
+    signature: maskSignature([]),
+    body: ([column, ...masks], call) =>
+      maskValues(() => true, [column, fixedColumn(INT, Int32Array.of(0)), ...masks], call),
+  },
+  mask_first_n: partialMask(
+    'mask_first_n(x[, n, ...]) - x with its first n characters masked',
+    (at, _, count) => at < count,
   ),
-  mask_first_n: masker('mask_first_n(x[, n, ...]) - x with its first n characters masked', (_, count) => [0, count]),
-  mask_last_n: masker('mask_last_n(x[, n, ...]) - x with its last n characters masked', (length, count) => [
-    length - count,
-    length,
-  ]),
-  mask_show_first_n: masker(
+  mask_last_n: partialMask(
+    'mask_last_n(x[, n, ...]) - x with its last n characters masked',
+    (at, length, count) => at >= length - count,
+  ),
+  mask_show_first_n: partialMask(
     'mask_show_first_n(x[, n, ...]) - x masked but for its first n characters',
-    (length, count) => [count, length],
+    (at, _, count) => at >= count,
   ),
-  mask_show_last_n: masker(
+  mask_show_last_n: partialMask(
     'mask_show_last_n(x[, n, ...]) - x masked but for its last n characters',
-    (length, count) => [0, length - count],
+    (at, length, count) => at < length - count,
   ),
 };

@@ -101,7 +101,7 @@ export const math: Family = {
   log2: logarithm('log2(x) - the logarithm to base 2', (x) => Math.log(x) / Math.LN2),
   log10: logarithm('log10(x) - the logarithm to base 10', Math.log10),
   log: {
-    help: 'log([base, ]x) - the logarithm, by default the natural one; NULL unless the base is over 1 and x is positive',
+    help: 'log([base, ]x) - the logarithm, by default the natural one; NULL unless base > 1 and x > 0',
     signature: takes([DOUBLE, DOUBLE], DOUBLE, 1),
     body: (args, call) =>
       onNumbers((base, x) => {

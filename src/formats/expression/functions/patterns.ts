@@ -30,9 +30,10 @@ function timeLimited(places: readonly number[], body: Body): Body {
   };
 }
 
-function checkGroup(pattern: Pattern, group: number): number {
-  if (group >= 0 && group <= pattern.groupCount) return group;
-  throw new SkepError('INVALID_VALUE', `there is no group ${group} in a pattern with ${pattern.groupCount}`);
+function checkGroup(pattern: Pattern, group: number | string): number | string {
+  if (typeof group === 'string' ? pattern.groupNames.includes(group) : group >= 0 && group <= pattern.groupCount)
+    return group;
+  throw new SkepError('INVALID_VALUE', `the pattern has no group ${group}`);
 }
 
 function extract(text: string, source: string, group = 1): string | null {
@@ -50,7 +51,7 @@ function replacementParts(token: string, pattern: Pattern): (string | { group: n
   if (token === '$' || token === '\\')
     throw new SkepError('INVALID_VALUE', `a lone ${token} in a replacement needs a backslash`);
   if (token[0] !== '$') return [token[0] === '\\' ? token.slice(1) : token];
-  if (token[1] === '{') return [{ group: token.slice(2, -1) }];
+  if (token[1] === '{') return [{ group: checkGroup(pattern, token.slice(2, -1)) }];
   let end = 2;
   while (end < token.length && Number(token.slice(1, end + 1)) <= pattern.groupCount) end++;
   return [{ group: checkGroup(pattern, Number(token.slice(1, end))) }, token.slice(end)];
@@ -99,12 +100,12 @@ export const patterns: Family = {
     ),
   },
   regexp_extract: {
-    help: "regexp_extract(text, pattern[, group]) - a group, by default the first, of the first match; '' if none matches",
+    help: "regexp_extract(text, pattern[, group]) - a group of the first match, by default group 1, or ''",
     signature: takes([STRING, STRING, INT], STRING, 2),
     body: timeLimited([1], rowWise(extract)),
   },
   regexp_replace: {
-    help: 'regexp_replace(text, pattern, replacement) - the text with every match replaced, where $1 is the first group',
+    help: 'regexp_replace(text, pattern, replacement) - the text with every match replaced; $1 is group 1',
     signature: takes([STRING, STRING, STRING], STRING),
     body: timeLimited([1], rowWise(replaceMatches)),
   },
@@ -114,7 +115,7 @@ export const patterns: Family = {
     body: timeLimited([1], rowWise(split)),
   },
   str_to_map: {
-    help: "str_to_map(text[, entry_pattern[, key_pattern]]) - a map of the text split into entries at ',' and keys at ':'",
+    help: "str_to_map(text[, entry_pattern[, key_pattern]]) - a map of the text, split at ',' and ':'",
     signature: takes([STRING, STRING, STRING], { kind: 'map', key: STRING, value: STRING }, 1),
     body: timeLimited([1, 2], rowWise(textToMap)),
   },

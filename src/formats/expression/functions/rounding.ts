@@ -40,7 +40,7 @@ function roundDouble(value: number, places: number, rounding: Rounding): number 
 
 function roundedDecimalType(type: DataType, places: number): DataType {
   const whole = wholeDigits(type) + Number(places < asDecimal(type).scale);
-  const scale = Math.min(Math.max(places, 0), MAX_PRECISION);
+  const scale = Math.min(Math.max(places, 0), MAX_PRECISION - wholeDigits(type));
   return decimal(Math.max(Math.min(whole + scale, MAX_PRECISION), 1), scale);
 }
 
@@ -98,7 +98,7 @@ export const rounding: Family = {
     body: roundBy('halfEven'),
   },
   trunc: {
-    help: "trunc(x[, places]) - x without its later digits; trunc(date, 'YEAR'|'QUARTER'|'MONTH') - that period's first day",
+    help: "trunc(x[, places]) - x without later digits; trunc(date, 'YEAR'|'Q'|'MM') - the period's first day",
     signature: either(truncatesDates, roundSignature),
     body: (args, call) => (isNumeric(call.type) ? roundBy('down') : truncateDates)(args, call),
   },

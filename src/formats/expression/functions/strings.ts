@@ -16,19 +16,26 @@ import { formatValues } from '../../values/format.ts';
 import { castColumn } from '../cast.ts';
 import { broadcast, bytesOf, numbersOf, stepOf } from '../columns.ts';
 import type { Expression } from '../expression.ts';
-import { type Call, type EagerFunction, either, type Family, type Signature, takes, takesMany } from '../function.ts';
+import {
+  type Call,
+  type EagerFunction,
+  either,
+  type Family,
+  type Signature,
+  type SignatureRule,
+  takes,
+  takesMany,
+} from '../function.ts';
 import { rowWise } from '../row-wise.ts';
 
 const SPACE = 0x20;
 const MOST_LENGTH = { char: 255, varchar: 65_535 };
 const TO_THE_END = fixedColumn(INT, Int32Array.of(2 ** 31 - 1));
 
-const textOrBinary = (
-  more: readonly DataType[],
-  result: DataType | undefined,
-  required: number,
-): EagerFunction['signature'] =>
-  either(takes([STRING, ...more], result ?? STRING, required), takes([BINARY, ...more], result ?? BINARY, required));
+/** Without a `result`, it is of the first argument's kind. */
+function textOrBinary(more: readonly DataType[], required: number, result?: DataType): SignatureRule {
+  return either(...[STRING, BINARY].map((type) => takes([type, ...more], result ?? type, required)));
+}
 
 function startsCharacter(byte: number): boolean {
   return (byte & 0xc0) !== 0x80;
@@ -56,7 +63,7 @@ function hasOneByteCharacters({ type, data }: BytesColumn): boolean {
 function length(help: string, countsBytes: (text: BytesColumn) => boolean): EagerFunction {
   return {
     help,
-    signature: textOrBinary([], INT, 1),
+    signature: textOrBinary([], 1, INT),
     body: ([column], { arena, validity }) => {
       const text = bytesOf(column, arena);
       const { offsets, data } = text;
@@ -178,7 +185,7 @@ export const strings: Family = {
   octet_length: length('octet_length(text) - the number of bytes', () => true),
   'substr substring mid': {
     help: 'substr(text, position[, length]) - a part of the text, from position 1 on, or from its end if negative',
-    signature: textOrBinary([INT, INT], undefined, 2),
+    signature: textOrBinary([INT, INT], 2),
     body: substring,
   },
   trim: trim('trim(text[, characters]) - the text without spaces, or those characters, at its ends', {

@@ -70,7 +70,7 @@ const segmenters = memoized((locale) =>
 
 export const textEditing: Family = {
   concat_ws: {
-    help: 'concat_ws(separator, a, b, ...) - the texts, or arrays of them, that are not NULL, with the separator between',
+    help: 'concat_ws(separator, a, b, ...) - the texts, or arrays of them, joined with the separator; skips NULL',
     signature: (args) => {
       const parameters = args.map(({ type }, index) => (index > 0 && type.kind === 'array' ? STRINGS : STRING));
       return args.length > 1 ? takes(parameters, STRING)(args) : undefined;

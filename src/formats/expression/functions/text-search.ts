@@ -81,7 +81,7 @@ export const textSearch: Family = {
     ),
   },
   substring_index: {
-    help: 'substring_index(text, delimiter, n) - the text before the nth delimiter, or after it from the end if n is negative',
+    help: 'substring_index(text, delimiter, n) - the text up to the nth delimiter, from its end if n is negative',
     signature: takes([STRING, STRING, INT], STRING),
     body: rowWise(substringIndex),
   },

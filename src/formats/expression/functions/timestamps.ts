@@ -89,7 +89,7 @@ export const timestamps: Family = {
     body: rowWise((time: bigint, pattern: string) => formatTime(...splitTime(time), pattern)),
   },
   'unix_timestamp to_unix_timestamp': {
-    help: 'unix_timestamp(time) - the seconds since 1970; unix_timestamp(text, pattern) - those of text in that pattern',
+    help: 'unix_timestamp(time[, pattern]) - the seconds since 1970 of a time, or of text in that pattern',
     signature: (args) => takes([args[0] && isTemporal(args[0].type) ? TIMESTAMP : STRING, STRING], BIGINT, 1)(args),
     body: unixSeconds,
   },

@@ -33,7 +33,7 @@ function urlPart(url: string, part: string, key?: string): string | undefined {
 
 export const urls: Family = {
   parse_url: {
-    help: 'parse_url(url, part[, key]) - the PROTOCOL, AUTHORITY, USERINFO, HOST, PATH, FILE, REF or QUERY, or one key of that',
+    help: 'parse_url(url, part[, key]) - its PROTOCOL, AUTHORITY, USERINFO, HOST, PATH, FILE, REF or QUERY',
     signature: takes([STRING, STRING, STRING], STRING, 2),
     body: rowWise(urlPart),
   },
