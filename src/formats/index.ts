@@ -18,6 +18,7 @@ export type { DataType, Field, Schema } from './batch/types.ts';
 export { type ErrorCode, SkepError } from './errors.ts';
 export { call, cast, column, field, literal } from './expression/build.ts';
 export type { Expression } from './expression/expression.ts';
+export { callUserFunction, type UserFunction } from './expression/user-function.ts';
 export { type ChunkEncoding, ChunkedWriter } from './files/chunked-writer.ts';
 export { createWriter, type FileWriter, type WriterOptions } from './files/create-writer.ts';
 export type {

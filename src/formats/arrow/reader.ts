@@ -198,8 +198,9 @@ export async function* readArrowPart(file: InputFile, part: ArrowPart, { schema 
       { fields: part.fields, wanted, dictionaries },
       arena,
     );
-    const { columns, numRows } = importBatch(fields, whole, { length: rowsIn(message), children }, arena);
-    yield* inPieces(new Batch(schema, convertMembers(columns, members, numRows, arena), { arena, numRows, firstRow }));
+    const read = importBatch(fields, whole, { length: rowsIn(message), children }, arena);
+    const { numRows } = read;
+    yield* inPieces(new Batch(schema, convertMembers(read, members), { arena, numRows, firstRow }));
     firstRow += numRows;
   }
 }

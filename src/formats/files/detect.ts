@@ -2,6 +2,7 @@
 
 import { asBuffer } from '../batch/column.ts';
 import { hadoopCodecOfPath } from '../compression/hadoop.ts';
+import { sniffFormat } from '../csv/sniff.ts';
 import { SkepError } from '../errors.ts';
 import type { InputFile } from '../storage/storage.ts';
 import { type FormatEntry, formatEntries, formatEntry } from './registry.ts';
@@ -34,8 +35,11 @@ export async function formatToRead(file: InputFile, hasSchema: boolean): Promise
   // Text may begin with any letters, ORC among them.
   if (byName && !byName.magic) return byName;
   const head = asBuffer(await file.read(0, Math.min(file.size, HEAD_BYTES))).toString('latin1');
-  const found = formatByMagic(head) ?? byName ?? (hasSchema ? formatEntry('text') : undefined);
+  const found = formatByMagic(head) ?? byName;
   if (found) return found;
+  if (hasSchema) return formatEntry('text');
+  // Control characters mean Hive's text, which needs a schema, or no text at all.
+  if (!/[^\t\n\r -\xff]/.test(head)) return formatEntry(sniffFormat(head));
   throw unknownFormat(file.name);
 }
 

@@ -1,6 +1,7 @@
 // Schema evolution: reading a file's columns as the table's, which may have been added, renamed or retyped since.
 
 import type { Arena } from '../batch/arena.ts';
+import type { Batch } from '../batch/batch.ts';
 import type { Column, ListColumn, StructColumn, UnionColumn } from '../batch/column.ts';
 import { nullColumn } from '../batch/scalar.ts';
 import { formatType, sameType } from '../batch/type-text.ts';
@@ -16,11 +17,11 @@ export type Conversion =
   | { readonly kind: 'list'; readonly type: DataType; readonly items: Conversion }
   | { readonly kind: 'members'; readonly type: DataType; readonly members: readonly Member[] };
 
-/** A column, struct field or union variant. `source` is its index among those read, or -1 if the file lacks it. */
+/** A column, struct field or union variant. `source` is its name in the file, if the file has it. */
 export interface Member {
   readonly name: string;
   readonly type: DataType;
-  readonly source: number;
+  readonly source?: string;
   readonly conversion: Conversion;
 }
 
@@ -40,12 +41,12 @@ export function matchFields(
 ): { read: Field[]; members: Member[] } {
   const indexes = wanted.map((field) => indexOf(field.name));
   const order = [...wanted.keys()].filter((i) => indexes[i] >= 0).sort((a, b) => indexes[a] - indexes[b]);
-  const members: Member[] = wanted.map((field) => ({ ...field, source: -1, conversion: KEEP }));
-  const read = order.map((i, source) => {
+  const members: Member[] = wanted.map((field) => ({ ...field, conversion: KEEP }));
+  const read = order.map((i) => {
     const { name, type } = stored[indexes[i]];
     try {
       const match = matchType(type, wanted[i].type);
-      members[i] = { ...wanted[i], source, conversion: match.conversion };
+      members[i] = { ...wanted[i], source: name, conversion: match.conversion };
       return { name, type: match.read };
     } catch (error) {
       throw errorAt(`column ${wanted[i].name}`, error);
@@ -54,7 +55,8 @@ export function matchFields(
   return { read, members };
 }
 
-function variantsAsFields(type: DataType): Field[] {
+function membersOf(type: DataType): readonly Field[] {
+  if (type.kind === 'struct') return type.fields;
   return childTypes(type).map((variant, tag) => ({ name: String(tag), type: variant }));
 }
 
@@ -67,7 +69,7 @@ function matchType(stored: DataType, wanted: DataType): Match {
     return { read: { kind: 'struct', fields }, conversion: { kind: 'members', type: wanted, members } };
   }
   if (stored.kind === 'union' && wanted.kind === 'union' && stored.variants.length <= wanted.variants.length) {
-    const { read, members } = matchFields(variantsAsFields(stored), variantsAsFields(wanted));
+    const { read, members } = matchFields(membersOf(stored), membersOf(wanted));
     const variants = read.map((field) => field.type);
     return { read: { kind: 'union', variants }, conversion: { kind: 'members', type: wanted, members } };
   }
@@ -83,15 +85,18 @@ function matchType(stored: DataType, wanted: DataType): Match {
   throw new SkepError('SCHEMA_MISMATCH', `${formatType(stored)} cannot be read as ${formatType(wanted)}`);
 }
 
+/** `read` may hold more columns than the members need. */
 export function convertMembers(
-  columns: readonly Column[],
+  read: Pick<Batch, 'schema' | 'columns' | 'numRows' | 'arena'>,
   members: readonly Member[],
-  length: number,
-  arena: Arena,
 ): Column[] {
+  const { schema, numRows, arena } = read;
+  const columns = new Map(schema.fields.map((field, index) => [field.name, read.columns[index]]));
   return members.map(({ name, type, source, conversion }) => {
     try {
-      return source < 0 ? nullColumn(type, length, arena) : convertColumn(columns[source], conversion, arena);
+      return source === undefined
+        ? nullColumn(type, numRows, arena)
+        : convertColumn(columns.get(source) as Column, conversion, arena);
     } catch (error) {
       throw errorAt(`column ${name}`, error);
     }
@@ -110,7 +115,10 @@ function convertColumn(column: Column, conversion: Conversion, arena: Arena): Co
     }
     case 'members': {
       const parent = column as StructColumn | UnionColumn;
-      const children = convertMembers(parent.children, conversion.members, parent.length, arena);
+      const children = convertMembers(
+        { schema: { fields: membersOf(parent.type) }, columns: parent.children, numRows: parent.length, arena },
+        conversion.members,
+      );
       return { ...parent, type: conversion.type, children };
     }
   }

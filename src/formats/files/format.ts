@@ -79,7 +79,7 @@ export interface FileDescription {
 /** A file whose metadata has been read. */
 export interface FormatReader<P extends Part = Part> {
   readonly schema: Schema;
-  /** Present if the metadata says. Such a format also sets `firstRow` on its batches. */
+  /** Present if the metadata says. Such a format sets `firstRow` on each batch that it has not filtered. */
   readonly numRows?: number;
   /** The keys and values that the writer stored. */
   readonly metadata?: ReadonlyMap<string, Uint8Array>;

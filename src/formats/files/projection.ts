@@ -85,12 +85,21 @@ function filterForFile(filter: Expression, storedColumn: (name: string) => Field
   return isNested(filter.type) || sameType(stored.type, filter.type) ? stored : cast(stored, filter.type);
 }
 
+/** A format is asked for columns by name. */
+function checkDistinct(stored: readonly Field[], read: readonly Field[]): void {
+  const seen = new Set<string>();
+  const repeated = new Set(stored.map(({ name }) => name).filter((name) => seen.has(name) || !seen.add(name)));
+  const ambiguous = read.find(({ name }) => repeated.has(name));
+  if (ambiguous) throw new SkepError('SCHEMA_MISMATCH', `it has two columns named '${ambiguous.name}'`);
+}
+
 /** Throws SCHEMA_MISMATCH if a needed column cannot be had from the file's. */
 export function projectFile(fileSchema: Schema, selection: Selection): Projection {
   const { filter, schema: wanted } = selection;
   const needed = neededSchema(selection);
   const indexOf = columnFinder(fileSchema, selection);
   const { read, members } = matchFields(fileSchema.fields, needed.fields, indexOf);
+  checkDistinct(fileSchema.fields, read);
   return {
     request: {
       schema: { fields: read },
@@ -100,21 +109,20 @@ export function projectFile(fileSchema: Schema, selection: Selection): Projectio
     neededMembers: members,
     filter,
     wanted,
-    // The wanted columns come first in `needed`, so their indexes hold there too.
     wantedMembers: matchFields(needed.fields, wanted.fields).members,
   };
 }
 
 /** Turns what the format read into the needed columns. It keeps every row, and takes over the batch. */
 export function convertBatch(batch: Batch, { needed, neededMembers }: Projection): Batch {
-  return batch.withColumns(needed, convertMembers(batch.columns, neededMembers, batch.numRows, batch.arena));
+  return batch.withColumns(needed, convertMembers(batch, neededMembers));
 }
 
 /** Applies the filter to a converted batch and drops what only the filter needed. It takes over the batch. */
 export function finishBatch(batch: Batch, { filter, wanted, wantedMembers }: Projection): Batch {
   if (!filter) return batch;
   const rows = selectRows(filter, batch);
-  const narrowed = batch.withColumns(wanted, convertMembers(batch.columns, wantedMembers, batch.numRows, batch.arena));
+  const narrowed = batch.withColumns(wanted, convertMembers(batch, wantedMembers));
   if (rows.length === batch.numRows) return narrowed;
   const kept = narrowed.take(rows);
   batch.release();

@@ -44,7 +44,7 @@ export function conformBatch(batch: Batch, schema: Schema): Batch {
   if (batch.schema === schema) return view;
   checkNothingLost(batch.schema.fields, schema.fields);
   const { members } = matchFields(batch.schema.fields, schema.fields);
-  return view.withColumns(schema, convertMembers(view.columns, members, view.numRows, view.arena));
+  return view.withColumns(schema, convertMembers(view, members));
 }
 
 function isRowList(item: unknown): item is object[] {

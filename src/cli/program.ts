@@ -1,0 +1,101 @@
+// The command line. Each command's code loads only when it runs.
+
+import { createRequire } from 'node:module';
+import { Command, InvalidArgumentError, Option } from 'commander';
+
+const { version } = createRequire(import.meta.url)('skep/package.json');
+
+function wholeNumber(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(text);
+}
+
+function addPair(text: string, pairs: Record<string, string> = {}): Record<string, string> {
+  const at = text.indexOf('=');
+  if (at < 1) throw new InvalidArgumentError('It must look like NAME=VALUE.');
+  return { ...pairs, [text.slice(0, at)]: text.slice(at + 1) };
+}
+
+function outputFormat(): Option {
+  const help = 'how to print rows (default: table on a terminal, else hive)';
+  return new Option('--format <format>', help).choices(['table', 'hive', 'csv', 'jsonl', 'arrow']);
+}
+
+/** The options that go with every command, before or after its name. */
+function withCommon(command: Command): Command {
+  return command
+    .option('--warehouse <dir>', 'the warehouse (default: $SKEP_WAREHOUSE, or ./warehouse)')
+    .option('--catalog <path>', "the catalog's file (default: inside the warehouse)")
+    .option('--threads <n>', 'how many threads may work at once (default: one a core, up to 8)', wholeNumber);
+}
+
+function flagsOf<Flags>(command: Command): Flags {
+  return { warehouse: process.env.SKEP_WAREHOUSE ?? 'warehouse', ...program.opts(), ...command.opts() } as Flags;
+}
+
+function subcommand(usage: string, description: string): Command {
+  return withCommon(program.command(usage).description(description));
+}
+
+function readingFiles(usage: string, description: string): Command {
+  return subcommand(usage, description)
+    .option('--input-format <name>', "the input's format (default: told from its bytes and name)")
+    .option('--schema <columns>', "such as 'id INT, name STRING'")
+    .option('--serde <name>', 'how records become rows')
+    .option('--delimiter <character>', 'what separates fields in text')
+    .option('--header', 'the first row of a CSV file names the columns')
+    .option('--no-header', 'the first row of a CSV file is data')
+    .option('--read <name=value>', "an option or Hive property of the input's format; repeatable", addPair);
+}
+
+function readingRows(usage: string, description: string): Command {
+  return readingFiles(usage, description)
+    .option('--columns <a,b>', 'the columns to read; a.b is a field of a struct', (text) => text.split(/\s*,\s*/))
+    .option('--where <expression>', 'the rows to keep')
+    .option('--limit <n>', 'the most rows to read', wholeNumber)
+    .option('--valid-write-ids <list>', "what is committed in a transactional table's folder, as Hive writes it")
+    .option('--assume-committed', "take everything in a transactional table's folder as committed");
+}
+
+export const program: Command = withCommon(new Command('skep'))
+  .description("Apache Hive's storage formats and ACID tables. With no command, runs HiveQL.")
+  .version(version)
+  .enablePositionalOptions()
+  .showSuggestionAfterError()
+  .helpCommand(true)
+  .addOption(new Option('-e, --execute <sql>', 'run these statements').conflicts('file'))
+  .option('-f, --file <file>', 'run the statements in this file')
+  .option('-i, --init <file>', 'run the statements in this file first')
+  .option('--database <name>', 'the database to start in')
+  .option('--hivevar <name=value>', 'a variable for substitution; repeatable', addPair)
+  .option('--hiveconf <name=value>', 'a setting; repeatable', addPair)
+  .option('-S, --silent', 'say nothing of row counts and times')
+  .addOption(outputFormat())
+  .action(async (_, command) => (await import('./sql.ts')).runSql(flagsOf(command)));
+
+readingRows('cat <inputs...>', 'print the rows of files, folders, URLs or - (standard input)')
+  .addOption(outputFormat())
+  .action(async (paths, _, command) => (await import('./cat.ts')).cat(paths, flagsOf(command)));
+
+readingFiles('meta <input>', "show a file's schema, layout, encodings and statistics")
+  .option('--json', 'print one JSON object for each file')
+  .action(async (path, _, command) => (await import('./meta.ts')).meta(path, flagsOf(command)));
+
+readingRows('convert <input> <output>', 'write the rows of a file or folder in another format')
+  .option('--format <name>', "the output's format (default: told from its extension)")
+  .option('--compression <codec>', 'such as snappy, zstd, zlib or none')
+  .option('--write <name=value>', "an option or Hive property of the output's format; repeatable", addPair)
+  .option('--overwrite', 'replace the output if it exists')
+  .action(async (from, to, _, command) => (await import('./convert.ts')).convert(from, to, flagsOf(command)));
+
+subcommand('check', 'verify the files of the warehouse against its catalog')
+  .option('--repair', 'move aside the directories that the catalog does not know')
+  .action(async (_, command) => (await import('./warehouse.ts')).check(flagsOf(command)));
+
+subcommand('backup <dir>', 'copy the warehouse, even while it is in use, to a new folder').action(
+  async (path, _, command) => (await import('./warehouse.ts')).backup(path, flagsOf(command)),
+);
+
+subcommand('compactor', 'compact and clean until interrupted')
+  .option('--once', 'do what is due now, and end')
+  .action(async (_, command) => (await import('./warehouse.ts')).compactor(flagsOf(command)));

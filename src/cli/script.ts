@@ -1,0 +1,64 @@
+// Running statements, from `-e`, `-f` and the shell alike.
+
+import { readFile } from 'node:fs/promises';
+import { errorAt, SkepError } from '../formats/errors.ts';
+import { fileSystemError } from '../formats/storage/local.ts';
+import { type Session, splitScript } from '../sql/index.ts';
+import { type OutputFormat, printAll } from './print-rows.ts';
+import { counted, say, warnUnparsed } from './terminal.ts';
+
+const MOST_SOURCE_DEPTH = 32;
+
+export interface ScriptOptions {
+  readonly format?: OutputFormat;
+  /** Whether to say nothing of row counts and times. */
+  readonly silent?: boolean;
+  readonly signal: AbortSignal;
+  readonly depth?: number;
+}
+
+type Statement = ReturnType<typeof splitScript>[number];
+
+async function runStatement(
+  session: Session,
+  start: Statement,
+  { format, silent, signal }: ScriptOptions,
+): Promise<void> {
+  const startedAt = performance.now();
+  const result = await session.execute(start.text, { start, signal });
+  const numRows = result.schema.fields.length > 0 ? await printAll(result, format) : undefined;
+  warnUnparsed(result.unparsed);
+  if (silent) return;
+  const changed = result.rowsChanged > 0 ? `${counted(result.rowsChanged, 'row')} changed` : 'OK';
+  say(
+    `${numRows === undefined ? changed : counted(numRows, 'row')} (${((performance.now() - startedAt) / 1000).toFixed(3)} s)`,
+  );
+}
+
+/** Stops at the first error. */
+export async function runScript(session: Session, text: string, options: ScriptOptions): Promise<void> {
+  for (const statement of splitScript(text)) {
+    const sourced = /^source\s+(.+)$/is.exec(statement.text.trim())?.[1];
+    await (sourced ? runFile(session, sourced, options) : runStatement(session, statement, options));
+  }
+}
+
+export async function runFile(session: Session, path: string, options: ScriptOptions): Promise<void> {
+  const depth = (options.depth ?? 0) + 1;
+  try {
+    if (depth > MOST_SOURCE_DEPTH)
+      throw new SkepError('LIMIT_EXCEEDED', `scripts nest more than ${MOST_SOURCE_DEPTH} deep`);
+    const bytes = await readFile(path).catch((error) => Promise.reject(fileSystemError(path, error)));
+    await runScript(session, decodeScript(bytes), { ...options, depth });
+  } catch (error) {
+    throw errorAt(path, error);
+  }
+}
+
+export function decodeScript(bytes: Uint8Array): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch (cause) {
+    throw new SkepError('INVALID_ARGUMENT', 'the script is not UTF-8 text; save it as UTF-8', { cause });
+  }
+}

@@ -1,0 +1,42 @@
+import { buffer } from 'node:stream/consumers';
+import { Session } from '../sql/index.ts';
+import type { OutputFormat } from './print-rows.ts';
+import { decodeScript, runFile, runScript } from './script.ts';
+import { interruptible } from './terminal.ts';
+import { type WarehouseFlags, withWarehouse } from './warehouse.ts';
+
+export interface SqlFlags extends WarehouseFlags {
+  readonly execute?: string;
+  readonly file?: string;
+  readonly init?: string;
+  readonly database?: string;
+  readonly hivevar?: Record<string, string>;
+  readonly hiveconf?: Record<string, string>;
+  readonly format?: OutputFormat;
+  readonly silent?: boolean;
+}
+
+/** `skep` itself: runs `-e`, `-f` or piped statements, or else the shell. */
+export async function runSql(flags: SqlFlags): Promise<void> {
+  const { file, init, database, hivevar: variables, hiveconf: settings, threads, format } = flags;
+  const isPiped = flags.execute === undefined && file === undefined && !process.stdin.isTTY;
+  const text = isPiped ? decodeScript(await buffer(process.stdin)) : flags.execute;
+  const isShell = text === undefined && file === undefined;
+  const silent = flags.silent || !process.stderr.isTTY;
+  await withWarehouse(flags, isShell, async (warehouse) => {
+    if (database !== undefined) await warehouse.describeDatabase(database);
+    const session = new Session(warehouse, { database, variables, settings, threads });
+    try {
+      await interruptible(async (signal) => {
+        if (init !== undefined) await runFile(session, init, { format, silent: true, signal });
+        if (file !== undefined) await runFile(session, file, { format, silent, signal });
+        if (text !== undefined) await runScript(session, text, { format, silent, signal });
+      });
+      if (isShell) await (await import('./shell.ts')).runShell(session, { format, silent });
+    } finally {
+      await session.close();
+    }
+    // Nothing runs in the background of a one-shot command, so it does the upkeep that it made due.
+    if (!isShell) await warehouse.upkeep.runDue();
+  });
+}

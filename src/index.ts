@@ -1,0 +1,43 @@
+// `skep`: all the layers joined. It adds SQL to the warehouse, and lets expressions be given as text.
+
+import * as acid from './acid/index.ts';
+import type * as catalog from './catalog/index.ts';
+import * as formats from './formats/index.ts';
+import { parseExpression, type SqlMethods, SqlSessions } from './sql-methods.ts';
+
+export type { DirectoryOptions, TableDirectory } from './acid/index.ts';
+export type * from './catalog/index.ts';
+export * from './formats/index.ts';
+export type { QueryOptions, SessionOptions, SqlMethods, SqlResult, SqlSession } from './sql-methods.ts';
+
+/** A folder of tables and its catalog. Several processes may have it open at once. */
+export type Warehouse = catalog.Warehouse<SqlMethods> & SqlMethods & Pick<SqlSessions, 'session'>;
+/** Snapshot isolation over any number of statements and tables. */
+export type Transaction = catalog.Transaction & SqlMethods;
+export type WarehouseOptions = Omit<catalog.WarehouseOptions, 'extend' | 'parseExpression'>;
+
+/** Opens a file of any format for reading. */
+export function openFile(location: formats.FileLocation, options?: formats.OpenOptions): Promise<formats.FileReader> {
+  return formats.openFile(location, { parseExpression, ...options });
+}
+
+/** Opens a folder of files, or a transactional table that Hive or Trino wrote, with no catalog. */
+export function openTableDirectory(path: string, options?: acid.DirectoryOptions): Promise<acid.TableDirectory> {
+  return acid.openTableDirectory(path, { parseExpression, ...options });
+}
+
+/** Opens the warehouse in a folder, and makes it if it is not there. */
+export async function openWarehouse(path: string, options: WarehouseOptions = {}): Promise<Warehouse> {
+  const { openWarehouse: openCatalog } = await import('./catalog/index.ts');
+  const sessions: SqlSessions = new SqlSessions(() => warehouse, options.threads);
+  const warehouse = await openCatalog(path, {
+    ...options,
+    parseExpression,
+    extend: (scope) => sessions.methodsFor(scope),
+  });
+  const closeCatalog = warehouse.close.bind(warehouse);
+  return Object.assign(warehouse, {
+    session: sessions.session.bind(sessions),
+    close: () => sessions.close().finally(closeCatalog),
+  });
+}
