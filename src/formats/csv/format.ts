@@ -3,7 +3,7 @@ import type { Batch } from '../batch/batch.ts';
 import { findField } from '../batch/types.ts';
 import type { FileFormat, FormatReader, ReadRequest } from '../files/format.ts';
 import { exactBatches } from '../infer/sample.ts';
-import { mostRecords } from '../serde/records.ts';
+import { mostRecordsOfWidth } from '../serde/records.ts';
 import type { InputFile } from '../storage/storage.ts';
 import { LINES } from '../text/framing.ts';
 import { openRange, planRanges, type TextRange } from '../text/parts.ts';
@@ -40,12 +40,7 @@ async function* readCsv(file: InputFile, part: CsvPart, { schema }: ReadRequest)
   const alignment = { lines: LINES, isRecord: (line: Uint8Array) => isLikelyRecord(line, part) };
   const reader = await openRange(file, part, csvFraming(part.dialect.delimiter), alignment);
   await reader.skipTo(part.position);
-  yield* exactBatches(
-    file,
-    part,
-    reader.decode(csvDecoder(part, columns), mostRecords({ fields: { length: part.width } })),
-    schema,
-  );
+  yield* exactBatches(file, part, reader.decode(csvDecoder(part, columns), mostRecordsOfWidth(part.width)), schema);
 }
 
 function formatWith(defaults: CsvOptions): FileFormat<CsvPart, CsvOptions> {

@@ -1,20 +1,16 @@
-// Telling a CSV file's delimiter, header and columns from its first records.
+// Telling a CSV file's columns from its header and first rows.
 
-import { Arena } from '../batch/arena.ts';
-import { asBuffer } from '../batch/column.ts';
 import { type Field, findField, type Schema } from '../batch/types.ts';
 import { SkepError } from '../errors.ts';
-import { errorAtPosition, findBadUtf8, readSample, type Sample } from '../infer/sample.ts';
-import { asciiCharacter, invalidSetting } from '../serde/properties.ts';
+import { invalidSetting } from '../serde/properties.ts';
 import { quoteText, sliceRecords } from '../serde/records.ts';
 import type { InputFile } from '../storage/storage.ts';
 import { LINES } from '../text/framing.ts';
-import { lineAt, openSource, type TextCoding } from '../text/parts.ts';
-import { RecordReader } from '../text/record-reader.ts';
-import type { ByteRanges } from '../values/spans.ts';
-import { type CsvOptions, NULL_TEXT } from './options.ts';
+import { lineAt, type TextCoding } from '../text/parts.ts';
+import { type CsvHead, nameKey, type Row, readHead } from './head.ts';
+import type { CsvOptions } from './options.ts';
 import { inferReading, type Reading, readingOfType, type Spelling } from './spelling.ts';
-import { countFields, csvFraming, type Dialect, readCells } from './split.ts';
+import { type Dialect, readCells } from './split.ts';
 
 export interface CsvColumn extends Field {
   /** Its place in a record. */
@@ -33,60 +29,17 @@ export interface CsvLayout {
   readonly shortRows: boolean;
 }
 
-type Row = readonly (string | null)[];
-
-const DELIMITERS = [...',;\t|'].map((character) => character.charCodeAt(0));
-/** The header is looked for among this many records. */
-const LEADING_RECORDS = 100;
-
-function leadingRecords(bytes: Uint8Array, delimiter: number): ByteRanges {
-  return sliceRecords(csvFraming(delimiter).split(bytes, new Arena()), 0, LEADING_RECORDS);
+/** A column with the sample's cells, and how they read. */
+interface SampledColumn extends Reading {
+  readonly name: string;
+  readonly index: number;
+  readonly cells: Row;
 }
 
-/** The delimiter that splits most records, and then into most fields. Excel may name it in a first line. */
-function findDelimiter(bytes: Uint8Array): number {
-  const named = /^sep=(.)[\r\n]/i.exec(asBuffer(bytes).toString('latin1', 0, 6));
-  if (named) return named[1].charCodeAt(0);
-  const scores = DELIMITERS.map((delimiter) => {
-    const counts = countFields(leadingRecords(bytes, delimiter), { delimiter, skipsSpaces: false, nullText: '' });
-    const split = counts.filter((count) => count > 1);
-    const fields = split.toSorted()[split.length >> 1] ?? 0;
-    return { delimiter, records: 2 * split.length >= counts.length ? split.length : 0, fields };
-  });
-  const [best] = scores.sort((a, b) => b.records - a.records || b.fields - a.fields);
-  return best.records > 0 ? best.delimiter : DELIMITERS[0];
-}
-
-function rowsOf(records: ByteRanges, dialect: Dialect): Row[] {
-  const counts = countFields(records, dialect);
-  const cells = readCells(records, dialect, Math.max(0, ...counts));
-  return Array.from(counts, (count, row) => cells.slice(0, Math.max(count, 0)).map((column) => column[row]));
-}
-
-/** Blanks, letter case and the marks between words make no difference to a name. */
-function nameKey(name: string | null): string {
-  return (name ?? '').toLowerCase().replace(/[\s_-]/g, '');
-}
-
-/** The header's index among the rows, or -1. A title or note above it has only a field or two. */
-function findHeader(rows: readonly Row[], { header, skipLines, schema }: CsvOptions): number {
-  if (header === false) return -1;
-  if (schema) {
-    const keys = new Set(schema.fields.map(({ name }) => nameKey(name)));
-    const named = rows.findIndex(
-      (row) => 2 * row.filter((cell) => keys.has(nameKey(cell))).length > Math.min(keys.size, row.length),
-    );
-    // Rows above a header have fewer fields, or else they are data and it is no header.
-    const isHeader = named >= 0 && rows.slice(0, named).every((row) => row.length < rows[named].length);
-    if (isHeader || !header) return isHeader ? named : -1;
-  }
-  if (skipLines !== undefined) return 0;
-  const lengths = rows.map((row) => row.length).sort((a, b) => a - b);
-  const usual = lengths[lengths.length >> 1];
-  return Math.max(
-    0,
-    rows.findIndex((row) => row.length >= Math.min(usual, 3)),
-  );
+/** A record that can be read in two ways, and what to say after its line. */
+interface Doubt {
+  readonly record: number;
+  readonly message: string;
 }
 
 function columnNames(header: Row, width: number): string[] {
@@ -119,28 +72,6 @@ function checkOptions({ dateOrder = 'dmy', decimalSeparator = '.', skipLines = 0
     throw invalidSetting('skipLines', skipLines, 'a count of lines');
 }
 
-/** Whole records from after the skipped lines on, and their delimiter. */
-async function sampleRecords(file: InputFile, options: CsvOptions): Promise<Sample & { delimiter: number }> {
-  const head = await readSample(file, { ...options, sampleBytes: 64 << 10 }, LINES);
-  const lines = new RecordReader(openSource(file, head.coding), LINES);
-  await lines.skipRecords(options.skipLines ?? 0);
-  const { delimiter: given } = options;
-  const delimiter =
-    given === undefined
-      ? findDelimiter(await lines.peek(64 << 10, 0, new Arena()))
-      : asciiCharacter('delimiter', given);
-  return { ...(await readSample(file, options, csvFraming(delimiter), lines.position)), delimiter };
-}
-
-/** A first row that reads as the numbers and dates below it is more likely data than names. */
-function looksLikeData(header: Row, readings: readonly Reading[], options: CsvOptions): boolean {
-  const typed = [...readings.keys()].filter((index) => readings[index].type.kind !== 'string' && header[index]);
-  return (
-    typed.length > 0 &&
-    typed.every((index) => inferReading([header[index]?.trim() ?? ''], options).type.kind !== 'string')
-  );
-}
-
 function readColumn(cells: Row, field: Field | undefined, options: CsvOptions): Reading {
   const rows = [...cells.keys()].filter((row) => cells[row]?.trim());
   const texts = rows.map((row) => (cells[row] as string).trim());
@@ -148,68 +79,73 @@ function readColumn(cells: Row, field: Field | undefined, options: CsvOptions): 
   return reading.doubt ? { ...reading, doubt: { ...reading.doubt, row: rows[reading.doubt.row] } } : reading;
 }
 
+function sampleColumns(cells: readonly Row[], header: Row, options: CsvOptions): SampledColumn[] {
+  const { schema } = options;
+  const names = schema?.fields.map(({ name }) => name) ?? columnNames(header, cells.length);
+  return (schema ? placeColumns(schema, header) : [...cells.keys()]).map((index, column) => ({
+    ...readColumn(cells[index], schema?.fields[column], options),
+    name: names[column],
+    index,
+    cells: cells[index],
+  }));
+}
+
+/** Only columns of numbers, dates or booleans can show that a row is a header. */
+function headerDoubt(head: CsvHead, columns: readonly SampledColumn[], options: CsvOptions): Doubt | undefined {
+  const { bytes, records, rows, headerRow, dialect } = head;
+  if (options.schema || headerRow < 0) return undefined;
+  const names = columns.flatMap(({ type, index }) => (type.kind !== 'string' && rows[headerRow][index]?.trim()) || []);
+  if (names.length === 0) {
+    if (headerRow === 0 || bytes.subarray(0, records.ends[0]).includes(dialect.delimiter)) return undefined;
+    return { record: 0, message: ' may be a title or the header; give the option skipLines or delimiter' };
+  }
+  if (options.header || names.some((name) => inferReading([name], options).type.kind === 'string')) return undefined;
+  return { record: headerRow, message: ' may be a header or data; give the header option as true or false' };
+}
+
+function valueDoubt({ name, cells, doubt }: SampledColumn, firstRecord: number): Doubt | undefined {
+  if (!doubt) return undefined;
+  const value = quoteText(cells[doubt.row] ?? '');
+  const message = `, column '${name}': ${value} can be read in two ways; give the option ${doubt.remedy}`;
+  return { record: firstRecord + doubt.row, message };
+}
+
+function widthOf({ rows, headerRow }: CsvHead, schema: Schema | undefined): number {
+  const named = rows[headerRow]?.length ?? 0;
+  if (schema) return Math.max(named, schema.fields.length);
+  const width = named || Math.max(0, ...rows.map((row) => row.length));
+  if (width === 0) throw new SkepError('AMBIGUOUS_INPUT', 'it has no rows to tell the columns from; give a schema');
+  return width;
+}
+
 export async function findLayout(
   file: InputFile,
   given: CsvOptions,
 ): Promise<CsvLayout & { coding: TextCoding; hasLineInField: boolean }> {
   checkOptions(given);
-  const { coding, bytes, position, delimiter } = await sampleRecords(file, given);
-  const options = { ...given, delimiter: String.fromCharCode(delimiter) };
-  const { schema } = options;
-  const records = csvFraming(delimiter).split(bytes, new Arena());
-  const positionOf = (record: number): number => position + (records.starts[record] ?? bytes.length);
-  const ambiguous = async (record: number, cause: string): Promise<SkepError> =>
-    new SkepError('AMBIGUOUS_INPUT', `${await lineAt(file, coding, LINES, positionOf(record))}${cause}`);
-  const fault = findBadUtf8(records);
-  if (fault) throw await errorAtPosition(file, coding, positionOf(fault.record), fault);
-
-  const spaced = { delimiter, skipsSpaces: false, nullText: options.nullText ?? NULL_TEXT };
-  const rows = rowsOf(sliceRecords(records, 0, LEADING_RECORDS), spaced);
-  const headerRow = findHeader(rows, options);
-  const header = rows[headerRow] ?? [];
-  const dialect = {
-    ...spaced,
-    skipsSpaces: header.length > 1 && hasSpacedDelimiters(records, headerRow, options.delimiter),
-  };
-  const data = sliceRecords(records, headerRow + 1, records.starts.length);
-  const places = schema && placeColumns(schema, header);
-  const width = places
-    ? Math.max(header.length, places.length)
-    : header.length || Math.max(0, ...rows.map((row) => row.length));
-  if (width === 0) throw new SkepError('AMBIGUOUS_INPUT', 'it has no rows to tell the columns from; give a schema');
-
-  const cells = readCells(data, dialect, width);
-  const indexes = places ?? [...cells.keys()];
-  const names = schema?.fields.map(({ name }) => name) ?? columnNames(header, width);
-  const readings = indexes.map((index, column) => readColumn(cells[index], schema?.fields[column], options));
-  if (!schema && options.header === undefined && looksLikeData(header, readings, options)) {
-    throw await ambiguous(headerRow, ' may be a header or data; give the header option as true or false');
-  }
-  for (const [column, { doubt }] of readings.entries()) {
-    if (!doubt) continue;
-    const value = quoteText(cells[indexes[column]][doubt.row] ?? '');
-    const cause = `, column '${names[column]}': ${value} can be read in two ways; give the option ${doubt.remedy}`;
-    throw await ambiguous(headerRow + 1 + doubt.row, cause);
+  const head = await readHead(file, given);
+  const { coding, dialect, records, headerRow } = head;
+  const options = { ...given, delimiter: String.fromCharCode(dialect.delimiter) };
+  const positionOf = (record: number): number => head.position + (records.starts[record] ?? head.bytes.length);
+  const width = widthOf(head, options.schema);
+  const cells = readCells(sliceRecords(records, headerRow + 1, records.starts.length), dialect, width);
+  const columns = sampleColumns(cells, head.rows[headerRow] ?? [], options);
+  const doubt =
+    headerDoubt(head, columns, options) ?? columns.map((column) => valueDoubt(column, headerRow + 1)).find(Boolean);
+  if (doubt) {
+    throw new SkepError(
+      'AMBIGUOUS_INPUT',
+      (await lineAt(file, coding, LINES, positionOf(doubt.record))) + doubt.message,
+    );
   }
   return {
     coding,
     dialect,
-    columns: readings.map(({ type, spelling }, column) => ({
-      name: names[column],
-      type,
-      spelling,
-      index: indexes[column],
-    })),
+    columns: columns.map(({ name, type, spelling, index }) => ({ name, type, spelling, index })),
     width,
     position: positionOf(headerRow + 1),
-    isInferred: !schema,
+    isInferred: !options.schema,
     shortRows: options.shortRows ?? false,
     hasLineInField: cells.some((column) => column.some((cell) => cell !== null && /[\r\n]/.test(cell))),
   };
-}
-
-/** Whether a space follows every delimiter in the header. */
-function hasSpacedDelimiters({ data, starts, ends }: ByteRanges, header: number, delimiter: string): boolean {
-  const fields = asBuffer(data).toString('latin1', starts[header], ends[header]).split(delimiter);
-  return fields.slice(1).every((field) => field.startsWith(' '));
 }

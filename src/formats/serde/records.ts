@@ -38,8 +38,12 @@ export async function openEncoder(options: SerDeOptions): Promise<RecordEncoder>
 }
 
 /** The most records to decode at once. A record may be empty, and still takes room in every column. */
-export function mostRecords({ fields }: { readonly fields: { readonly length: number } }): number {
-  return Math.max(1, Math.min(BATCH_ROWS, Math.floor(BATCH_BYTES / (8 * fields.length))));
+export function mostRecordsOfWidth(columns: number): number {
+  return Math.max(1, Math.min(BATCH_ROWS, Math.floor(BATCH_BYTES / (8 * columns))));
+}
+
+export function mostRecords({ fields }: Schema): number {
+  return mostRecordsOfWidth(fields.length);
 }
 
 export function sliceRecords({ data, starts, ends }: ByteRanges, start: number, end: number): ByteRanges {

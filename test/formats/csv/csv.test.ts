@@ -46,6 +46,7 @@ describe('files as people save them', () => {
     ['a,d\nx,\ny,01/02/2024', "line 3, column 'd'", { dateOrder: 'mdy' }, '2024-01-02'],
     ['a,n\nx,"1,234"', 'decimalSeparator', { decimalSeparator: ',' }, 1.234],
     ['a;n\nx;1.234', 'decimalSeparator', { decimalSeparator: '.' }, 1.234],
+    ['tags\na|b\nc|d', 'title', { delimiter: ',' }, 'c|d'],
     ['x,1\ny,2', 'header', { header: false }, 2n],
   ])('%j is ambiguous until an option settles it', async (text, cause, options, last) => {
     await expect(csv(text)).rejects.toMatchObject(failure('AMBIGUOUS_INPUT', cause));
