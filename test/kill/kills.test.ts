@@ -1,0 +1,22 @@
+import { expect, test } from 'vitest';
+import { tempFolder } from '../support/folders.ts';
+import { audit, createBank, openBank, WRITERS } from './bank.js';
+import { runKills } from './kills.ts';
+
+test('transfers stay exact while writers and compactors are killed', async () => {
+  const { killedIn, transfers } = await runKills(tempFolder(), 16);
+  expect(killedIn.transaction + killedIn.statement).toBeGreaterThan(0);
+  expect(transfers).toBeGreaterThan(0);
+});
+
+test('the audit notices a lost transfer, a stray ledger row and half a transfer', async () => {
+  const warehouse = await openBank(tempFolder(), { upkeep: false });
+  await createBank(warehouse);
+  const none = WRITERS.map(() => 0);
+  await expect(audit(warehouse, none.with(3, 1))).rejects.toThrow('writer 3 lost a transfer');
+  await (await warehouse.openTable('ledger')).insert([{ writer: 0, number: 1 }]);
+  await expect(audit(warehouse, none)).rejects.toThrow('deep-equal');
+  await (await warehouse.openTable('accounts')).update({ set: { balance: 0 }, where: 'id = 1' });
+  await expect(audit(warehouse, none)).rejects.toThrow('the total changed');
+  await warehouse.close();
+});
