@@ -67,13 +67,13 @@ export class Settings {
   substitute(text: string): string {
     if (!this.isOn('hive.variable.substitute')) return text;
     let addedCharacters = 0;
-    const valueOf = (reference: string, name: string): string => {
+    const replacement = (reference: string, name: string): string => {
       const value = this.get(name);
       addedCharacters += value?.length ?? 0;
       return addedCharacters > MOST_ADDED_CHARACTERS ? '' : (value ?? reference);
     };
     for (let round = 0, current = text; round < MOST_SUBSTITUTION_ROUNDS; round++) {
-      const next = current.replace(REFERENCE, valueOf);
+      const next = current.replace(REFERENCE, replacement);
       if (addedCharacters > MOST_ADDED_CHARACTERS) break;
       if (next === current) return next;
       current = next;

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { UnparsedFields } from '../../formats/batch/batch.ts';
 import { Scan, type ScanPlan, type Split } from '../../formats/files/scan.ts';
 import { streamJobs, type ThreadOptions, worthThreads } from '../../formats/workers/pool.ts';
@@ -11,6 +12,8 @@ import { type Batches, inPieces, localSplit, withUnparsed } from './stage.ts';
 import { unnested } from './unnest.ts';
 import { windowed } from './window.ts';
 
+const BATCHES_PER_TURN = 16;
+
 export interface ExecutionOptions extends ThreadOptions {
   /** The files that scripts may use. */
   readonly resources?: readonly string[];
@@ -22,6 +25,7 @@ export interface ExecutionOptions extends ThreadOptions {
 export class Execution {
   readonly options: ExecutionOptions;
   readonly #open: ScanPlan[] = [];
+  #batchesRead = 0;
 
   constructor(options: ExecutionOptions) {
     this.options = options;
@@ -81,6 +85,8 @@ export class Execution {
       if (batch.unparsed) onUnparsed(batch.unparsed);
       if (batch.numRows > 0) yield withUnparsed(batch, undefined);
       else batch.release();
+      // Work on this thread may never wait for anything, and a signal can only fire when the event loop turns.
+      if (++this.#batchesRead % BATCHES_PER_TURN === 0) await nextTurn();
     }
   }
 

@@ -22,9 +22,9 @@ function decidableFrom(conditions: Conditions, fields: readonly { name: string }
 
 function substitute(conditions: Conditions, outputs: readonly Output[]): Conditions {
   const values = new Map(outputs.map(({ name, value }) => [name, value]));
-  const valueOf = (node: Expression): Expression | undefined =>
+  const replacement = (node: Expression): Expression | undefined =>
     node.kind === 'column' ? values.get(node.name) : undefined;
-  return conditions.flatMap((condition) => conjuncts(rewrite(condition, valueOf)));
+  return conditions.flatMap((condition) => conjuncts(rewrite(condition, replacement)));
 }
 
 /** Also takes out what all branches of an OR share, since a join's keys may be written there. */

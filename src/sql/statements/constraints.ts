@@ -19,12 +19,12 @@ function addConstraint({ columns, checks }: Constrained, constraint: Constraint)
     columns,
   );
   // Hive keeps a disabled constraint only as a hint to its planner.
-  if (!constraint.enforced) return { columns, checks };
+  if (!constraint.enforced && constraint.kind !== 'notNull') return { columns, checks };
   if (constraint.kind === 'key') throw unsupported(`a ${constraint.spelling} without DISABLE NOVALIDATE`, constraint);
   if (constraint.kind === 'check')
     return { columns, checks: [...checks, { name: constraint.name, condition: constraint.text }] };
   if (named.length === 0) throw invalid('this constraint belongs after the type of a column', constraint);
-  const added = constraint.kind === 'notNull' ? { notNull: true } : { default: constraint.text };
+  const added = constraint.kind === 'notNull' ? { notNull: constraint.enforced } : { default: constraint.text };
   return { columns: columns.map((column) => (named.includes(column) ? { ...column, ...added } : column)), checks };
 }
 

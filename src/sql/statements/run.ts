@@ -25,7 +25,10 @@ export interface Outcome {
 
 /** How to run some kinds of statement. */
 export type Handlers<Kind extends Statement['kind']> = {
-  readonly [Each in Kind]: (run: Run, statement: OfKind<Statement, Each>) => Promise<Outcome | undefined | void>;
+  readonly [Each in Kind]: (
+    run: Run,
+    statement: OfKind<Statement, Each>,
+  ) => Promise<Outcome | undefined> | Promise<void>;
 };
 
 interface Request {

@@ -4,9 +4,8 @@
 // whatever it reads, and anything that looks into a result goes inside `ACTION`.
 
 import type { IOrAlt, IParserErrorMessageProvider, IToken, TokenType } from 'chevrotain';
-import { checkLimit } from '../../formats/limits.ts';
 import { suggestion } from '../../formats/suggest.ts';
-import { failure, placing, unsupported } from '../errors.ts';
+import { failure, unsupported } from '../errors.ts';
 import { EmbeddedActionsParser, EOF } from './chevrotain.ts';
 import { TOKEN, tokenSpelled, VOCABULARY } from './lexer.ts';
 import { unquoteName, unquoteString } from './quoting.ts';
@@ -15,6 +14,8 @@ import { unquoteName, unquoteString } from './quoting.ts';
 const FIRST_FREE_INDEX = 10;
 const INDEXES = 256;
 const MOST_LISTED_TOKENS = 8;
+/** A level takes about a hundred stack frames, so twice this many would overflow the stack. */
+const MOST_NESTING = 50;
 
 const phrases = new Map<string, TokenType[]>();
 
@@ -80,7 +81,9 @@ export abstract class Grammar extends EmbeddedActionsParser {
   /** Bounds the depth of a rule that can contain itself. */
   protected nested<T>(body: () => T): T {
     this.#depth++;
-    this.ACTION(() => placing({ at: this.here() }, () => checkLimit('nestingDepth', this.#depth)));
+    if (this.#depth > MOST_NESTING) {
+      throw failure('LIMIT_EXCEEDED', `the statement nests more than ${MOST_NESTING} levels deep`, { at: this.here() });
+    }
     const result = body();
     this.#depth--;
     return result;
