@@ -8,6 +8,7 @@ export interface Clock {
   sleep(ms: number, options?: { readonly background?: boolean; readonly signal?: AbortSignal }): Promise<void>;
 }
 
+/** The machine's own time and timers. */
 export const systemClock: Clock = {
   now: () => Date.now(),
   sleep: (ms, { background, signal } = {}) =>
@@ -25,9 +26,10 @@ const LONGEST_PAUSE_MS = 100;
 
 /** Pauses for longer each time, at random so that rivals drift apart. The pause gives false once time is up. */
 export function backOff({ clock, random, retryTimeoutMs }: Patience): () => Promise<boolean> {
-  const deadline = clock.now() + retryTimeoutMs;
+  let deadline: number | undefined;
   let pauseMs = 1;
   return async () => {
+    deadline ??= clock.now() + retryTimeoutMs;
     if (clock.now() >= deadline) return false;
     await clock.sleep(Math.ceil(pauseMs * random()));
     pauseMs = Math.min(1.5 * pauseMs, LONGEST_PAUSE_MS);

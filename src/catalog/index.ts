@@ -2,5 +2,5 @@ export type * from './api/definitions.ts';
 export type * from './api/reports.ts';
 export type * from './api/table.ts';
 export type * from './api/warehouse.ts';
-export type { Clock } from './clock.ts';
+export { type Clock, systemClock } from './clock.ts';
 export { openWarehouse } from './open.ts';

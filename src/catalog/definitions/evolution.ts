@@ -48,7 +48,7 @@ function misread(cause: string): SkepError {
 }
 
 /** Refuses columns that are not the old ones, renamed or widened, followed by new ones. */
-export function checkColumnsEvolve(old: readonly Field[], columns: readonly Field[]): void {
+function checkColumnsEvolve(old: readonly Field[], columns: readonly Field[]): void {
   for (const [index, { name, type }] of old.entries()) {
     const place = findField(columns, name);
     if (index >= columns.length) throw misread('a column cannot be dropped');

@@ -12,9 +12,15 @@ import { type StoredTable, toStoredTable } from './stored-table.ts';
 
 /** A path or `file:` URL that a user gave, made absolute. */
 export function userPath(location: string): string {
-  if (location.startsWith('file:')) return resolve(fileURLToPath(location));
-  if (/^\w{2,}:\/\//.test(location)) throw new SkepError('UNSUPPORTED', `${location}: only local paths are supported`);
-  if (location === '') throw new SkepError('INVALID_ARGUMENT', 'a path cannot be empty');
+  if (typeof location !== 'string' || location === '') {
+    throw new SkepError('INVALID_ARGUMENT', 'a path is a string that is not empty');
+  }
+  const [scheme] = /^\w{2,}:\/\//.exec(location) ?? [];
+  // The rest of a URL may hold a password.
+  if (scheme && !location.startsWith('file:///')) {
+    throw new SkepError('UNSUPPORTED', `${scheme} locations are not supported, only local paths`);
+  }
+  if (location.startsWith('file:/')) return resolve(fileURLToPath(location));
   return resolve(location);
 }
 
@@ -114,7 +120,7 @@ export async function holdsNoFile(context: Context, path: string): Promise<boole
 }
 
 /** Makes a folder whose name, and those of its new parents, survive power loss. */
-export async function makeLastingFolder(context: Context, path: string): Promise<void> {
+export async function makeLastingFolder(context: Pick<Context, 'storage'>, path: string): Promise<void> {
   if ((await context.storage.stat(path))?.isDirectory) return;
   await makeLastingFolder(context, dirname(path));
   await context.storage.makeDirectory(path);

@@ -6,6 +6,7 @@ import { SkepError } from '../../formats/errors.ts';
 import type { Context } from '../context.ts';
 import { defaultDatabaseLocation } from '../definitions/databases.ts';
 import { folderPath, holdsNoFile, isWithin, makeLastingFolder, tablePath, userPath } from '../definitions/locations.ts';
+import { conflictIn } from '../definitions/partition-rows.ts';
 import { type StoredTable, toStoredTable, updateTable } from '../definitions/stored-table.ts';
 import { CATALOG_FILE, openStore } from '../store/open-store.ts';
 import { type Db, EVERY_TABLE } from '../store/rows.ts';
@@ -94,6 +95,9 @@ async function copyTable(context: Context, copy: Store, table: StoredTable, root
     const txn = new Txn(context, 'read');
     await inTransaction(txn, async () => {
       await lockTable(txn, table);
+      if ((await txn.pin(table)).table.location !== table.location) {
+        throw conflictIn(table, '', 'it was moved during the backup');
+      }
       for (const [from, to] of places.values()) await copyChildren(context, from, to);
     });
     return;

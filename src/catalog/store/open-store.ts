@@ -1,8 +1,8 @@
-import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { errorAt } from '../../formats/errors.ts';
-import { fileSystemError } from '../../formats/storage/local.ts';
+import { localStorage } from '../../formats/storage/local.ts';
 import type { Patience } from '../clock.ts';
+import { makeLastingFolder } from '../definitions/locations.ts';
 import { SqliteBackend } from './sqlite.ts';
 import { Store } from './store.ts';
 
@@ -11,9 +11,7 @@ export const CATALOG_FILE = '_catalog/catalog.db';
 
 /** Opens an embedded catalog, and makes or migrates it if need be. SQLite takes its file from the local disk. */
 export async function openStore(path: string, patience: Patience): Promise<Store> {
-  await mkdir(dirname(path), { recursive: true }).catch((cause) =>
-    Promise.reject(fileSystemError(dirname(path), cause)),
-  );
+  await makeLastingFolder({ storage: localStorage() }, dirname(path));
   let store: Store | undefined;
   try {
     store = new Store(new SqliteBackend(path), patience);

@@ -27,7 +27,7 @@ export interface Pin {
   readonly tick: number;
 }
 
-export async function directoriesAt(db: Db, pin: Pin, folders: readonly string[]): Promise<DirectoryRow[]> {
+async function directoriesAt(db: Db, pin: Pin, folders: readonly string[]): Promise<DirectoryRow[]> {
   const visible = db
     .selectFrom('directories')
     .selectAll()

@@ -112,7 +112,7 @@ export class Txn {
       .execute();
   }
 
-  /** Repeating it gives the same outcome. */
+  /** Repeating it is safe. */
   async commit(): Promise<void> {
     if (this.#state === 'aborted') this.checkOpen();
     this.#ending ??= this.#commit();

@@ -12,7 +12,6 @@ import { pieces, type Step } from '../store/store.ts';
 import { openPins } from '../transactions/activity.ts';
 import { filesOf } from '../transactions/directories.ts';
 import { inTransaction, Txn } from '../transactions/txn.ts';
-import { lastVersionBy } from '../transactions/versions.ts';
 import { settleCompactions } from './compaction-queue.ts';
 import { inspectOnce } from './folders.ts';
 import { purgeTable } from './purge-table.ts';
@@ -26,6 +25,13 @@ interface Garbage {
   readonly partitions: readonly PartitionRow[];
 }
 
+/** It searches from the oldest version up, so that the cost follows what has expired and not what is retained. */
+async function versionCurrentAt(db: Db, table: StoredTable, time: number): Promise<number> {
+  const later = db.selectFrom('versions').where('table_id', '=', table.id).where('committed_at', '>', time);
+  const first = await later.select('version').orderBy('version').limit(1).executeTakeFirst();
+  return first ? first.version - 1 : table.version;
+}
+
 /** What may go if whatever was replaced up to `cutoff` is past retention. Undefined if there is nothing to do now. */
 async function findGarbage(
   db: Db,
@@ -37,8 +43,8 @@ async function findGarbage(
   if (table?.hidden_tick !== 0 || table.halted !== null || pins.some(({ purpose }) => purpose === 'cleaning')) {
     return undefined;
   }
-  const expired = (await lastVersionBy(db, tableId, 'committed_at', cutoff(table))) ?? 0;
-  const oldestVersion = Math.max(table.oldest_version, Math.min(expired, ...pins.map((pin) => pin.version)));
+  const horizon = await versionCurrentAt(db, table, cutoff(table));
+  const oldestVersion = Math.max(table.oldest_version, Math.min(horizon, ...pins.map((pin) => pin.version)));
   const directories = await db
     .selectFrom('directories')
     .selectAll()

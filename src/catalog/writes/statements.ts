@@ -43,11 +43,7 @@ export function threadOptions({ txn }: Target, { threads, signal }: ThreadOption
   return { threads: threads ?? txn.context.threads, signal };
 }
 
-export function asTransactional(
-  change: TableChange,
-  need: 'full' | 'transactional',
-  operation: string,
-): TransactionalChange {
+function asTransactional(change: TableChange, need: 'full' | 'transactional', operation: string): TransactionalChange {
   checkKind(change.target.pin.table, need, operation);
   if (change instanceof TransactionalChange) return change;
   throw new SkepError('INTERNAL', 'a transactional table was opened as an ordinary one');
