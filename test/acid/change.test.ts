@@ -197,6 +197,18 @@ describe('MERGE', () => {
     expect((await table.rows()).map(({ id }) => id)).toEqual([4, 5, 6, 7, 8, 9, 10]);
   }, 60_000);
 
+  test.each([
+    ['known', 1],
+    ['new', 7],
+  ])('an upsert that has a %s key twice fails whole', async (_, id) => {
+    const table = await tableOf(2);
+    const source = [0, 5, id, id].map((key, n) => ({ id: key, n }));
+    await table.transact((write) =>
+      expect(upsert(table, write, source)).rejects.toMatchObject({ code: 'CONSTRAINT_VIOLATION' }),
+    );
+    expect(await table.rows()).toEqual(numbered(0, 2, () => ({ n: 0 })));
+  });
+
   test('upserts many keys', async () => {
     const table = await tableOf(1000, { buckets: 3, properties: { 'orc.stripe.row.count': '100' } });
     const counts = await table.transact((write) =>

@@ -49,21 +49,20 @@ test('nothing at or past an open write is taken, nor a delta that reaches it', (
   expect(() => plan(deltas(1, 5), { kind: 'rebalance', writeIds: upTo(5, [4]) })).toThrow(/must wait/);
 });
 
-test.each([
-  ['equal', () => 1000],
-  ['uneven', (writeId) => (writeId % 7 === 0 ? 50_000 : 100 + ((writeId * 7919) % 1000))],
-])('tiers keep directories and rewriting logarithmic for %s commits', (_, sizeOf) => {
-  let live = [file('base_1', 1e15)];
+/** Commits one delta after another, and after each runs the compactions that the policy asks for. */
+function stream(commits, sizeOf, { base = [], ...options }) {
+  let live = [...base];
   let [ingested, rewritten, mostLive] = [0, 0, 0];
-  for (let writeId = 2; writeId <= 5000; writeId++) {
+  for (let writeId = 2; writeId <= commits; writeId++) {
     live.push(...deltas(writeId, writeId, sizeOf(writeId)));
     ingested += sizeOf(writeId);
-    const due = () => planCompaction(live, { writeIds: upTo(writeId) });
+    const due = () => planCompaction(live, { writeIds: upTo(writeId), ...options });
     for (let next = due(); next; next = due()) {
       const [first, last] = [next.files[0], next.files.at(-1)].map(({ directory }) => parseDirectoryName(directory));
       const size = next.files.reduce((sum, input) => sum + input.size, 0);
+      const kind = next.kind === 'major' ? 'base' : 'delta';
       const output = file(
-        formatDirectoryName({ kind: 'delta', minWriteId: first.minWriteId, maxWriteId: last.maxWriteId }),
+        formatDirectoryName({ kind, minWriteId: first.minWriteId, maxWriteId: last.maxWriteId }),
         size,
       );
       live = [...live.filter((input) => !next.files.includes(input)), output];
@@ -71,6 +70,26 @@ test.each([
     }
     mostLive = Math.max(mostLive, live.length);
   }
-  expect(mostLive).toBeLessThan(50);
-  expect(rewritten / ingested).toBeLessThan(7);
+  return { mostLive, rewrites: rewritten / ingested };
+}
+
+const equal = () => 1000;
+const uneven = (writeId) => (writeId % 7 === 0 ? 50_000 : 100 + ((writeId * 7919) % 1000));
+const hugeBase = [file('base_1', 1e15)];
+
+test.each([
+  ['equal commits', equal, hugeBase, 0],
+  ['uneven commits', uneven, hugeBase, 0],
+  // A base that is rewritten each time that it grows by a tenth adds a constant.
+  ['a table that grows from nothing', equal, [], 11],
+])('tiers keep directories and rewriting logarithmic for %s', (_, sizeOf, base, baseRewrites) => {
+  for (const commits of [100, 1000, 10_000]) {
+    const { mostLive, rewrites } = stream(commits, sizeOf, { base });
+    expect(mostLive).toBeLessThan(14 * Math.log10(commits));
+    expect(rewrites).toBeLessThan(baseRewrites + 2 * Math.log10(commits));
+  }
+});
+
+test("Hive's count threshold alone rewrites linearly", () => {
+  expect(stream(1000, equal, { base: hugeBase, properties: { [COUNT]: '10' } }).rewrites).toBeGreaterThan(45);
 });

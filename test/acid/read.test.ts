@@ -1,4 +1,13 @@
-import { appendFileSync, mkdirSync, renameSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { filePath, listFiles, openTableDirectory, parseWriteIds } from '../../src/acid/index.ts';
@@ -278,4 +287,14 @@ describe('a folder with no list of write ids', () => {
     await expect(openTableDirectory(path)).rejects.toThrow(/no data file/);
     await expect(openTableDirectory(join(path, 'none'))).rejects.toMatchObject({ code: 'NOT_FOUND' });
   });
+});
+
+test('damage to a small file that would still decode fails a scan, and is not copied by an update', async () => {
+  const table = new TestTable('id INT, word STRING', { properties: { 'orc.compress': 'none' } });
+  await table.insert([{ id: 1, word: 'honey' }]);
+  const path = filePath(table.layout, table.files[0]);
+  writeFileSync(path, readFileSync(path, 'latin1').replaceAll('honey', 'money'), 'latin1');
+  const damaged = { code: 'CORRUPT_FILE', message: expect.stringContaining(path) };
+  await expect(table.rows()).rejects.toMatchObject(damaged);
+  await expect(table.update({ id: int(2) })).rejects.toMatchObject(damaged);
 });

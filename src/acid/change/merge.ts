@@ -10,6 +10,7 @@ import { selectRows } from '../../formats/expression/evaluate.ts';
 import type { Expression } from '../../formats/expression/expression.ts';
 import { BATCH_ROWS } from '../../formats/files/format.ts';
 import { noSuchColumn } from '../../formats/files/select-columns.ts';
+import { KeyIndex } from '../../formats/keys/key-index.ts';
 import { type RowInput, toBatches } from '../../formats/rows/input.ts';
 import type { ThreadOptions } from '../../formats/workers/pool.ts';
 import { scanSchema } from '../layout/events.ts';
@@ -34,6 +35,8 @@ export interface MergeStatement {
   readonly sourceSchema: Schema;
   readonly on: Expression;
   readonly clauses: readonly MergeClause[];
+  /** Refuses to insert two rows that agree in the source columns that `on` reads. */
+  readonly insertsDistinct?: boolean;
 }
 
 /** A clause over the columns of paired rows. */
@@ -58,7 +61,7 @@ export function upsertClauses(
   layout: TableLayout,
   sourceSchema: Schema,
   key: readonly string[],
-): Pick<MergeStatement, 'on' | 'clauses'> {
+): Pick<MergeStatement, 'on' | 'clauses' | 'insertsDistinct'> {
   if (key.length === 0) throw new SkepError('INVALID_ARGUMENT', 'an upsert needs at least one key column');
   const [target, source] = mergeSchema(layout, sourceSchema).fields.map(({ name, type }) => column(name, type));
   const equalities = key.map((name) => {
@@ -76,6 +79,7 @@ export function upsertClauses(
       { kind: 'update', set: values },
       { kind: 'insert', values },
     ],
+    insertsDistinct: true,
   };
 }
 
@@ -155,6 +159,16 @@ function onlyColumnsOf(on: Expression, source: Batch): Batch {
   );
 }
 
+function checkDistinct({ columns, numRows, arena }: Batch): void {
+  const keys = new KeyIndex();
+  try {
+    keys.insert(columns, arena);
+    if (keys.size < numRows) throw new SkepError('CONSTRAINT_VIOLATION', 'two rows of the upsert have the same key');
+  } finally {
+    keys.free();
+  }
+}
+
 /** Returns the source's rows that it inserted, which no other writer's new row may match. */
 export async function runMerge(
   snapshot: TableSnapshot,
@@ -193,5 +207,8 @@ export async function runMerge(
       inserted.push(onlyColumnsOf(on, rows).copy());
     batch.release();
   }
-  return changes.counts.inserted > 0 ? { rows: joinBatches(inserted), on } : undefined;
+  if (changes.counts.inserted === 0) return undefined;
+  const rows = joinBatches(inserted);
+  if (statement.insertsDistinct) checkDistinct(rows);
+  return { rows, on };
 }

@@ -17,7 +17,7 @@ import { sumOf } from '../layout/group.ts';
 import { type FileRecord, filePath, type TableLayout } from '../layout/table.ts';
 import { mapAhead } from './concurrency.ts';
 
-/** A file up to this size is fetched in one request, however little of it is wanted. */
+/** A file up to this size is fetched in one request, however little of it is wanted, and so is verified too. */
 const FETCH_WHOLE_BYTES = 256 << 10;
 const CHECKSUM_STEP_BYTES = 4 << 20;
 /** Opening a file takes about as long as reading this many bytes of one. */
@@ -63,7 +63,10 @@ export class RecordedInput implements InputFile {
     const keepsOpen = record.size > FETCH_WHOLE_BYTES && file.size >= record.size;
     try {
       if (file.size < record.size) throw corrupt(`${file.name}: it has ${file.size} of its ${record.size} bytes`);
-      return new RecordedInput(keepsOpen ? file : inputFromBytes(await file.read(0, record.size), file.name), record);
+      if (keepsOpen) return new RecordedInput(file, record);
+      const input = new RecordedInput(inputFromBytes(await file.read(0, record.size), file.name), record);
+      await input.verify();
+      return input;
     } finally {
       if (!keepsOpen) await file.close();
     }
