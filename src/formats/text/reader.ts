@@ -1,7 +1,15 @@
 import type { Batch } from '../batch/batch.ts';
 import { codecToRead } from '../compression/stream-read.ts';
+import { SkepError } from '../errors.ts';
 import type { FormatReader, ReadRequest } from '../files/format.ts';
-import { batchOf, mostRecords, openDecoder, reportUnparsed, resolveSchema } from '../serde/records.ts';
+import {
+  batchOf,
+  describeUnparsed,
+  mostRecords,
+  openDecoder,
+  reportUnparsed,
+  resolveSchema,
+} from '../serde/records.ts';
 import type { SerDeOptions } from '../serde/serde.ts';
 import type { InputFile } from '../storage/storage.ts';
 import { linesEndedBy } from './framing.ts';
@@ -41,7 +49,8 @@ export async function* readText(file: InputFile, part: TextPart, { schema }: Rea
   for await (const block of reader.decode(decoder, mostRecords(options.schema), footerLines)) {
     const { unparsed } = block;
     if (unparsed && options.strict) {
-      reportUnparsed(unparsed, await lineAt(file, part, lines, block.positionOf(unparsed.record)), true);
+      const place = await lineAt(file, part, lines, block.positionOf(unparsed.record));
+      throw new SkepError('INVALID_VALUE', describeUnparsed(unparsed, place));
     }
     const report = unparsed && reportUnparsed(unparsed, `line ${nextLine + unparsed.record}${origin}`);
     nextLine += block.numRows;

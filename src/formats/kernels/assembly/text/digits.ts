@@ -3,7 +3,7 @@
 import { powerOfTen } from '../shared/wide';
 import { byteAt, putWord, ZERO } from './bytes';
 
-export const ZEROS: u64 = 0x3030303030303030;
+const ZEROS: u64 = 0x3030303030303030;
 
 /** Takes characters less ZEROS, and sets the top bit of each byte that is no digit. */
 export function nonDigits(digits: u64): u64 {
