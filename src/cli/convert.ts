@@ -1,10 +1,10 @@
-import { SkepError } from '../formats/errors.ts';
 import type { Batch } from '../formats/batch/batch.ts';
+import { SkepError } from '../formats/errors.ts';
+import { createWriter, type WriterOptions } from '../formats/files/create-writer.ts';
 import { formatToWrite } from '../formats/files/detect.ts';
 import { formatEntry } from '../formats/files/registry.ts';
 import { timestampUnitOf } from '../formats/files/timestamp-unit.ts';
 import { isUnitMisfit } from '../formats/time/ticks.ts';
-import { createWriter, type WriterOptions } from '../formats/files/create-writer.ts';
 import type { ScanFlags } from './cat.ts';
 import { formatOptions, openInput } from './inputs.ts';
 import { standardOutput } from './stdout.ts';

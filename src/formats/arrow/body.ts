@@ -123,10 +123,10 @@ async function deflater(name: BodyCodec | undefined, arena: Arena): Promise<(pla
   const codec = name && (await loadCodec(name));
   return (plain) => {
     if (!codec || plain.length === 0) return [plain];
-    const packed = codec.compress(plain);
+    // Also where it gains nothing: plain bytes behind the prefix lose their alignment, on which Polars fails.
     const prefix = Buffer.alloc(LENGTH_BYTES);
-    prefix.writeBigInt64LE(packed.length < plain.length ? BigInt(plain.length) : STORED_PLAIN);
-    return [prefix, packed.length < plain.length ? arena.copy(packed) : plain];
+    prefix.writeBigInt64LE(BigInt(plain.length));
+    return [prefix, arena.copy(codec.compress(plain))];
   };
 }
 

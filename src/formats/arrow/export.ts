@@ -50,7 +50,7 @@ export function fieldOf({ name, type }: Field, samples: readonly Column[], unit?
       return {
         ...leaf,
         kind: 'timestamp',
-        scale: tickScale(unit, samples as FixedColumn[], 6),
+        scale: tickScale(unit, samples as FixedColumn[], 'us'),
         hasZone: type.kind === 'instant',
       };
     case 'array':

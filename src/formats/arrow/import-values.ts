@@ -15,8 +15,8 @@ import { arrayTypeOf } from '../batch/copy.ts';
 import { formatType } from '../batch/type-text.ts';
 import { BIGINT, type DataType, INT } from '../batch/types.ts';
 import { corrupt } from '../errors.ts';
-import { floatsFromHalves, timestampsFromTicks } from '../kernels/convert.ts';
 import { timeOfDayColumn } from '../time/time-of-day.ts';
+import { floatsFromHalves, timestampsFromTicks } from './convert.ts';
 import type { ArrowField } from './field.ts';
 
 const MILLISECONDS_PER_DAY = 86_400_000;

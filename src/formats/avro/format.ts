@@ -6,7 +6,7 @@ import { parseAvroSchema } from './schema.ts';
 
 export const avroFormat: FileFormat<AvroPart, AvroOptions> = {
   async declaredSchema(options) {
-    const json = givenSchema(options);
+    const json = await givenSchema(options);
     return json === undefined
       ? undefined
       : { fields: (parseAvroSchema(json, 'INVALID_ARGUMENT').type as StructType).fields };

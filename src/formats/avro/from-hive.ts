@@ -39,7 +39,7 @@ export function avroSchemaOf(schema: Schema, samples: readonly Column[], unit: T
       case 'instant':
         return {
           type: 'long',
-          logicalType: `timestamp-${TIMESTAMP_UNITS[tickScale(unit, columns as FixedColumn[], 3) / 3 - 1]}`,
+          logicalType: `timestamp-${TIMESTAMP_UNITS[tickScale(unit, columns as FixedColumn[], 'ms') / 3 - 1]}`,
         };
       case 'array':
         return { type: 'array', items: nullable(type.element, childSamples(columns, 0)) };

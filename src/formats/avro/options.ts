@@ -1,6 +1,11 @@
+import { isAbsolute } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { asBuffer } from '../batch/column.ts';
 import type { CodecName } from '../compression/codec.ts';
 import { SkepError } from '../errors.ts';
 import type { FormatOptions } from '../files/format.ts';
+import { checkLimit } from '../limits.ts';
+import { localStorage } from '../storage/local.ts';
 import type { TimestampUnit } from '../time/ticks.ts';
 
 export interface AvroOptions extends FormatOptions {
@@ -21,9 +26,27 @@ export const AVRO_CODECS: ReadonlyMap<string, CodecName | undefined> = new Map([
 
 export const AVRO_MAGIC: Uint8Array = Buffer.from('Obj\x01');
 
-export function givenSchema({ avroSchema, properties }: AvroOptions): string | undefined {
-  const given = avroSchema ?? properties?.['avro.schema.literal'];
-  if (given !== undefined && given !== 'none') return typeof given === 'string' ? given : JSON.stringify(given);
-  if ((properties?.['avro.schema.url'] ?? 'none') === 'none') return undefined;
-  throw new SkepError('UNSUPPORTED', "avro.schema.url is not supported; put the schema's text in avro.schema.literal");
+async function readSchemaFile(url: string): Promise<string> {
+  if (!url.startsWith('file:') && !isAbsolute(url)) {
+    const advice = "put the schema's text in avro.schema.literal";
+    throw new SkepError(
+      'UNSUPPORTED',
+      `avro.schema.url must be an absolute path or a file: URL, not '${url}'; ${advice}`,
+    );
+  }
+  const file = await localStorage().open(isAbsolute(url) ? url : fileURLToPath(url));
+  try {
+    checkLimit('footerBytes', file.size);
+    return asBuffer(await file.read(0, file.size)).toString();
+  } finally {
+    await file.close();
+  }
+}
+
+/** The schema's JSON, if the options give one. As in Hive, a property of `none` is not set. */
+export async function givenSchema({ avroSchema, properties }: AvroOptions): Promise<string | undefined> {
+  const given = avroSchema ?? properties?.['avro.schema.literal'] ?? 'none';
+  if (given !== 'none') return typeof given === 'string' ? given : JSON.stringify(given);
+  const url = properties?.['avro.schema.url'] ?? 'none';
+  return url === 'none' ? undefined : readSchemaFile(url);
 }

@@ -61,7 +61,7 @@ export async function openAvro(file: InputFile, options: AvroOptions): Promise<F
   const codecName = text('avro.codec') ?? 'null';
   if (!AVRO_CODECS.has(codecName)) throw new SkepError('UNSUPPORTED', `the Avro codec '${codecName}' is not supported`);
   const written = parseAvroSchema(text('avro.schema') ?? '', 'CORRUPT_FILE');
-  const given = givenSchema(options);
+  const given = await givenSchema(options);
   const firstSync = cursor.position;
   const layout: Layout = {
     written,

@@ -83,7 +83,11 @@ function codecNameOf({ compression, properties }: AvroOptions): string {
   throw new SkepError('INVALID_ARGUMENT', `Avro's compression is none, deflate, snappy, zstd or bzip2, not ${wanted}`);
 }
 
-export function createAvroWriter(output: OutputFile, options: AvroOptions & FormatWriteOptions): FormatWriter {
+export async function createAvroWriter(
+  output: OutputFile,
+  options: AvroOptions & FormatWriteOptions,
+): Promise<FormatWriter> {
+  const given = await givenSchema(options);
   const codecName = codecNameOf(options);
   const sync = randomBytes(SYNC_BYTES);
   const unit = options.timestampUnit ?? (options.properties ? 'ms' : undefined);
@@ -91,8 +95,8 @@ export function createAvroWriter(output: OutputFile, options: AvroOptions & Form
     const samples = batches.map(({ numRows, columns }) =>
       structColumn({ kind: 'struct', ...options.schema }, numRows, columns),
     );
-    const json = givenSchema(options) ?? avroSchemaOf(options.schema, samples, unit);
-    return { json, record: parseAvroSchema(json, givenSchema(options) ? 'INVALID_ARGUMENT' : 'UNSUPPORTED') };
+    const json = given ?? avroSchemaOf(options.schema, samples, unit);
+    return { json, record: parseAvroSchema(json, given ? 'INVALID_ARGUMENT' : 'UNSUPPORTED') };
   };
   let schema = schemaFor([]);
   matchFields(options.schema.fields, (schema.record.type as StructType).fields);

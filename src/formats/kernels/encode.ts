@@ -11,6 +11,7 @@ interface EncodeKernel {
   addStrings(dictionary: number, offsets: number, data: number, count: number, codes: number): void;
   addCodes(dictionary: number, offsets: number, data: number, known: number, count: number, codes: number): void;
   moveSlots(dictionary: number, oldSlots: number, oldCount: number): void;
+  toTicks(source: number, count: number, digits: number, target: number): number;
 }
 
 export const encodeKernel: () => EncodeKernel = kernelModule<EncodeKernel>('encode');

@@ -49,9 +49,6 @@ interface ParquetReadKernels {
   ): number;
   readFixedDecimals(source: number, sourceWidth: number, count: number, target: number, width: number): number;
   readVariableDecimals(offsets: number, data: number, count: number, target: number, width: number): number;
-  readTimestamps(source: number, count: number, digits: number, target: number): void;
-  readInt96(source: number, count: number, target: number): void;
-  readHalfFloats(source: number, count: number, target: number): void;
   joinByteStreams(source: number, count: number, width: number, target: number): void;
 
   spreadValues(dense: number, validity: number, length: number, width: number, target: number): void;

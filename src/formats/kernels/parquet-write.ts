@@ -29,7 +29,6 @@ interface ParquetWriteKernels {
 
   toInt32(source: number, width: number, count: number, target: number): void;
   toBigEndian(source: number, width: number, count: number, target: number, targetWidth: number): void;
-  toTicks(source: number, count: number, digits: number, target: number): number;
   toInt96(source: number, count: number, target: number): void;
 
   hashValues(source: number, count: number, width: number, hashes: number): void;

@@ -23,6 +23,7 @@ export const KEYS = {
   timeZone: 'writer.time.zone',
   prolepticDates: 'writer.date.proleptic',
   legacyZoneRules: 'writer.zone.conversion.legacy',
+  sparkVersion: 'org.apache.spark.version',
   /** The numbers of the leaves whose INT96 values are instants, which that type cannot say. */
   int96Instants: 'skep.int96.instants',
 } as const;

@@ -1,7 +1,8 @@
 import type { FormatOptions } from '../files/format.ts';
+import type { TimestampUnit } from '../time/ticks.ts';
 
-/** How timestamps are stored. `auto` takes the first of micros, nanos and int96 that holds the first row group. */
-export type TimestampStorage = 'auto' | 'millis' | 'micros' | 'nanos' | 'int96';
+/** A unit for 64 bits, or the older form that holds every value. */
+export type TimestampStorage = TimestampUnit | 'int96';
 
 /** docs/parquet.md gives the default of each, and the table property that stands for it. */
 export interface ParquetOptions extends FormatOptions {
@@ -24,5 +25,5 @@ export interface ParquetOptions extends FormatOptions {
   readonly bloomFilterColumns?: readonly string[] | string;
   /** The share of absent values that a bloom filter may let through. */
   readonly bloomFilterFpp?: number;
-  readonly timestamps?: TimestampStorage;
+  readonly timestampUnit?: TimestampStorage;
 }

@@ -2,6 +2,7 @@
 // Gregorian. Converting keeps the year, month and day that the writer meant, and so changes the count.
 
 import { SECONDS_PER_DAY, shiftSeconds } from './seconds.ts';
+import { JAVA_FIRST_SECOND, timeZone } from './zone.ts';
 
 /** 1582-10-15, from which the two calendars agree. */
 export const GREGORIAN_START_DAY = -141_427;
@@ -31,4 +32,15 @@ function prolepticShift(seconds: number): number {
 /** Converts the values of a timestamp column in place. */
 export function timestampsToProleptic(values: BigInt64Array): void {
   shiftSeconds(values, prolepticShift);
+}
+
+/** Converts moments in place, as Spark does: each keeps the date and time that Java's older classes showed in the zone. */
+export function momentsToProleptic(values: BigInt64Array, zoneName: string): void {
+  const [old, current] = [timeZone(zoneName, 'java'), timeZone(zoneName, 'tzdb')];
+  shiftSeconds(values, (seconds) => {
+    if (seconds >= JAVA_FIRST_SECOND) return 0;
+    const hybridClock = seconds + old.offsetAt(seconds);
+    const clock = hybridClock + prolepticShift(hybridClock);
+    return clock - current.offsetAt(clock - current.offsetAt(clock)) - seconds;
+  });
 }

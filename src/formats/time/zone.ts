@@ -24,7 +24,8 @@ const OFFSET_NAME = /^(?:GMT|UTC|UT)?(?:([+\-\u2212])(\d\d?):?(\d\d)?(?::(\d\d))
 const FIXED_HOURS = new Map(Object.entries({ EST: -5, MST: -7, HST: -10 }));
 
 const startOfYear = (year: number): number => Date.UTC(year, 0) / 1000;
-const JAVA_FIRST_SECOND = startOfYear(1900);
+/** From here on the two kinds of rules agree. */
+export const JAVA_FIRST_SECOND = startOfYear(1900);
 /** No zone changed before this. */
 const FIRST_SECOND = startOfYear(1800);
 /** From here on every zone follows a yearly rule, which repeats as the calendar does. */

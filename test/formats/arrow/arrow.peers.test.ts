@@ -73,17 +73,31 @@ describe.skipIf(!hasPython)('Arrow IPC', () => {
       for await (const batch of (await openFile(join(folder, name))).scan()) {
         checkBatch(batch);
         const rows = batch.toRows();
-        expect(Object.fromEntries(Object.keys(rows[0]).map((key) => [key, rows.map((row) => row[key])]))).toEqual(EVERY_TYPE);
+        expect(Object.fromEntries(Object.keys(rows[0]).map((key) => [key, rows.map((row) => row[key])]))).toEqual(
+          EVERY_TYPE,
+        );
       }
       expect.hasAssertions();
     }
-    expect(await (await openFile(join(folder, 'deltas'))).scan().toArray()).toEqual([{ w: 'a' }, { w: 'b' }, { w: 'c' }]);
+    expect(await (await openFile(join(folder, 'deltas'))).scan().toArray()).toEqual([
+      { w: 'a' },
+      { w: 'b' },
+      { w: 'c' },
+    ]);
   });
 
   test('PyArrow and DuckDB read what skep writes', async () => {
     const schema = `b boolean, n bigint, d decimal(5,2), w decimal(38,1), s varchar(3), day date, at timestamp,
       m map<string,array<float>>, p struct<x:tinyint>, u uniontype<int,string>`;
-    const row = { b: true, n: -1n, d: '-1.25', w: `${'9'.repeat(37)}.5`, s: 'é', day: '0001-01-01', at: '9999-12-31 23:59:59.000001' };
+    const row = {
+      b: true,
+      n: -1n,
+      d: '-1.25',
+      w: `${'9'.repeat(37)}.5`,
+      s: 'é',
+      day: '0001-01-01',
+      at: '9999-12-31 23:59:59.000001',
+    };
     const rows = [{ ...row, m: { k: [0.5, null] }, p: { x: 1 }, u: { tag: 1, value: 'v' } }, {}];
     const paths = [];
     for (const [name, compression] of Object.entries({ 'a.arrow': 'none', 'b.arrow': 'lz4', 'c.arrows': 'zstd' })) {

@@ -44,10 +44,16 @@ test('dictionaries from apache-arrow stay coded', () => {
 });
 
 test('a timestamp is never cut or wrapped', () => {
-  const times = (...texts) => batchFromRows(texts.map((at) => ({ at })), 'at timestamp');
+  const times = (...texts) =>
+    batchFromRows(
+      texts.map((at) => ({ at })),
+      'at timestamp',
+    );
   const back = (batch) => fromArrow(toArrow(batch))[0].toRows()[0].at;
   expect(back(times('9999-12-31 23:59:59.999999'))).toBe('9999-12-31 23:59:59.999999');
   expect(back(times('1969-12-31 23:59:59.000000001'))).toBe('1969-12-31 23:59:59.000000001');
-  expect(() => toArrow(times('0001-01-01 00:00:00.000000001'))).toThrow(/only the years 1677 to 2262/);
-  expect(() => toArrow(times('2020-01-01 00:00:00.0001'), { timestampUnit: 'ms' })).toThrow(/more than 3 decimal places/);
+  expect(() => toArrow(times('0001-01-01 00:00:00.000000001'))).toThrow(/from 1677 to 2262/);
+  expect(() => toArrow(times('2020-01-01 00:00:00.0001'), { timestampUnit: 'ms' })).toThrow(
+    /exactly in 3 decimal places/,
+  );
 });

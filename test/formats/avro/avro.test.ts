@@ -1,10 +1,14 @@
 // avsc's own encoder and decoder are the other implementation here.
 
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
+import { pathToFileURL } from 'node:url';
 import avsc from 'avsc';
 import { expect, test } from 'vitest';
 import { formatSchema, openFile } from '../../../src/formats/index.ts';
+import { tempFolder } from '../../support/folders.ts';
 import { writeBytes } from '../../support/formats.ts';
 
 const record = (fields, name = 'row') => ({
@@ -101,5 +105,16 @@ test('a timestamp is never cut', async () => {
   const rows = [{ at: '2020-01-01 00:00:00.000001' }];
   expect(await read(await writeBytes(rows, { format: 'avro', schema: 'at timestamp' }))).toEqual(rows);
   const inTable = writeBytes(rows, { format: 'avro', schema: 'at timestamp', properties: {} });
-  await expect(inTable).rejects.toThrow(/more than 3 decimal places/);
+  await expect(inTable).rejects.toThrow(/exactly in 3 decimal places/);
+});
+
+test('avro.schema.url names a local file', async () => {
+  const path = join(tempFolder(), 'row.avsc');
+  writeFileSync(path, JSON.stringify(record({ n: 'long' })));
+  const bytes = await fileOf(record({ n: 'int', other: 'string' }), [{ n: 7, other: 'x' }]);
+  const readWith = (url) => read(bytes, { properties: { 'avro.schema.url': url } });
+  expect(await readWith(path)).toEqual([{ n: 7n }]);
+  expect(await readWith(pathToFileURL(path).href)).toEqual([{ n: 7n }]);
+  await expect(readWith(`${path}.gone`)).rejects.toMatchObject({ code: 'NOT_FOUND' });
+  await expect(readWith('hdfs:///row.avsc')).rejects.toMatchObject({ code: 'UNSUPPORTED' });
 });

@@ -39,7 +39,10 @@ describe.skipIf(!hasPython)('PyArrow and DuckDB', () => {
     const cases = fc.sample(fc.tuple(arbitraryBatches({}, { scalars, minRows: 1 }), arbitraryOptions), 80);
     const paths = await Promise.all(
       cases.map(([batches, options], index) =>
-        saved(join(folder, `${index}.parquet`), batches, { ...options, timestamps: index % 2 ? 'int96' : 'auto' }),
+        saved(join(folder, `${index}.parquet`), batches, {
+          ...options,
+          timestampUnit: index % 2 ? 'int96' : undefined,
+        }),
       ),
     );
     const answers = await askPython(

@@ -127,6 +127,19 @@ describe('times', () => {
     expect(await readColumn(dates)).toEqual([Date.parse(`1000-01-${dateDay}`) / 86_400_000]);
     expect(await readColumn(times)).toEqual([nanosOf(`1000-01-${int96Day}T12:00`)]);
   });
+
+  // What Spark 4.1 stores for the first midnight of the year 1, and what it reads back.
+  test.each([
+    ['UTC', true, -62_135_769_600n, -62_135_596_800n],
+    ['America/Los_Angeles', true, -62_135_740_800n, -62_135_568_422n],
+    ['Asia/Kolkata', true, -62_135_789_400n, -62_135_618_008n],
+    ['Asia/Kolkata', false, -62_135_596_800n, -62_135_596_800n],
+  ])('Spark’s legacy mode in %s, adjusted to UTC: %s', async (zone, isAdjustedToUtc, stored, seconds) => {
+    const keys = { ...spark('4.1.2', 'legacyDateTime').keys, 'org.apache.spark.timeZone': zone };
+    const logicalType = { timestamp: { isAdjustedToUtc, unit: { micros: {} } } };
+    const file = plainFile({ type: 'INT64', logicalType }, 1, int64s(stored * 10n ** 6n), { keys });
+    expect(await readColumn(file)).toEqual([seconds * 10n ** 9n]);
+  });
 });
 
 describe('old lists and maps', () => {

@@ -168,8 +168,8 @@ describe('writing', () => {
   });
 
   test.each([
-    [{ timestamps: 'millis' }, [1000n], '1970-01-01 00:00:00.000001'],
-    [{ timestamps: 'nanos' }, [YEAR_9999], '9999-12-31 23:59:59'],
+    [{ timestampUnit: 'ms' }, [1000n], '1970-01-01 00:00:00.000001'],
+    [{ timestampUnit: 'ns' }, [YEAR_9999], '9999-12-31 23:59:59'],
     [{ rowGroupRows: 1 }, [0n, 1n], '1970-01-01 00:00:00.000000001'],
   ])('refuses a timestamp that %o would alter', async (options, values, text) => {
     const failure = {
@@ -226,7 +226,7 @@ describe('writing', () => {
     ['a MAP<INT,INT>', [[[null, 1]]], {}, 'INVALID_VALUE', /column 'a': .* map key that is NULL/],
     ['a INT', [], { compression: 'bzip2' }, 'INVALID_ARGUMENT', /compression must be one of snappy/],
     ['a INT', [], { properties: { 'parquet.page.size': 'big' } }, 'INVALID_ARGUMENT', /parquet.page.size must be/],
-    ['a INT', [], { compressionLevel: 3 }, 'INVALID_ARGUMENT', /does not go with snappy/],
+    ['a INT', [], { compressionLevel: 3 }, 'INVALID_ARGUMENT', /does not go with the compression 'snappy'/],
     ['a INT', [], { bloomFilterColumns: 'a, b' }, 'INVALID_ARGUMENT', /no column 'b'/],
   ])('refuses %s %j with %j', async (schema, values, options, code, message) => {
     await expect(write(batchOf(schema, values), options)).rejects.toMatchObject({

@@ -56,10 +56,10 @@ test('a filtered scan equals a full scan that is then filtered', () => {
         const expected = rows.filter((values) =>
           sides[joiner === 'and' ? 'every' : 'some']((side) => side.passes(values)),
         );
-        const timestamps = options.rowGroupRows ? 'int96' : 'auto';
-        expect(await read(await write(batch, { ...options, timestamps }), { where }, { schema: batch.schema })).toEqual(
-          expected,
-        );
+        const timestampUnit = options.rowGroupRows ? 'int96' : undefined;
+        expect(
+          await read(await write(batch, { ...options, timestampUnit }), { where }, { schema: batch.schema }),
+        ).toEqual(expected);
       },
     ),
     { numRuns: 150 },
@@ -164,6 +164,15 @@ describe('statistics that cannot be trusted drop no row', () => {
     const fileBy = (createdBy) => withStatistics(TEXT, 1, prefixed('a'), statistics, { createdBy });
     expect(await read(fileBy('parquet-mr version 1.10.0'), { where })).toHaveLength(0);
     expect(await read(fileBy('parquet-mr version 1.6.0'), { where })).toHaveLength(1);
+  });
+
+  test.each([2, 50])('a count of %d nulls in two rows that have bounds, as Polars writes', async (nullCount) => {
+    const file = withStatistics({ type: 'INT64' }, 2, int32s(1, 0, 2, 0), {
+      nullCount,
+      min: int32s(1, 0),
+      max: int32s(2, 0),
+    });
+    expect(await readColumn(file, { where: compare('x', BIGINT, '=', 2n) })).toEqual([2n]);
   });
 
   test('bounds in an order that skep does not know', async () => {

@@ -84,7 +84,7 @@ export const arbitraryOptions = fc.record(
     checksums: fc.boolean(),
     bloomFilterColumns: fc.constant(['c0']),
     properties: fc.constant({}),
-    timestamps: fc.constant('int96'),
+    timestampUnit: fc.constant('int96'),
   },
-  { requiredKeys: ['timestamps'] },
+  { requiredKeys: ['timestampUnit'] },
 );

@@ -1,9 +1,10 @@
 // The least and greatest values in statistics, as scalars.
 
 import type { Scalar } from '../../batch/scalar.ts';
-import { type DataType, type DecimalType, isText, MAX_SHORT_PRECISION } from '../../batch/types.ts';
+import { type DataType, isText, MAX_SHORT_PRECISION } from '../../batch/types.ts';
 import { dayToProleptic, GREGORIAN_START_DAY } from '../../time/calendar.ts';
 import { WriterId, WriterVersion } from '../constants.ts';
+import { unscaledDecimal } from '../scalar-forms.ts';
 import type { ColumnStatistics, TimestampStatistics } from '../statistics.ts';
 import type { FileLayout } from './tail.ts';
 
@@ -12,7 +13,6 @@ export interface Bounds<T extends Scalar = Scalar> {
   readonly max?: T;
 }
 
-const DECIMAL_TEXT = /^(-?\d{1,80})(?:\.(\d{0,80}))?(?:E([+-]?\d\d?))?$/i;
 const REPLACEMENT_CHARACTER = Buffer.from('\ufffd');
 const SPACE = 0x20;
 const NANOS_PER_MILLISECOND = 1_000_000n;
@@ -22,18 +22,6 @@ const DAY = 24n * HOUR;
 
 function mapBounds<T>(min: T | undefined, max: T | undefined, convert: (bound: T) => Scalar | undefined): Bounds {
   return { min: min === undefined ? undefined : convert(min), max: max === undefined ? undefined : convert(max) };
-}
-
-/** A bound with more fraction digits than the column is none of its values, and is left out. */
-function parseDecimal(text: string, { scale }: DecimalType): bigint | undefined {
-  const match = DECIMAL_TEXT.exec(text);
-  if (!match) return undefined;
-  const [, whole, fraction = '', exponent = 0] = match;
-  const addedDigits = scale - fraction.length + Number(exponent);
-  const digits = BigInt(whole + fraction);
-  const factor = 10n ** BigInt(Math.abs(addedDigits));
-  if (addedDigits >= 0) return digits * factor;
-  return digits % factor === 0n ? digits / factor : undefined;
 }
 
 function timestampBounds({ minimumUtc, maximumUtc, minimumNanos, maximumNanos }: TimestampStatistics): Bounds {
@@ -62,7 +50,7 @@ export function statedBounds(type: DataType, statistics: ColumnStatistics, layou
     case 'double':
       return { min: double?.minimum, max: double?.maximum };
     case 'decimal':
-      return mapBounds(decimal?.minimum, decimal?.maximum, (text) => parseDecimal(text, type));
+      return mapBounds(decimal?.minimum, decimal?.maximum, (text) => unscaledDecimal(text, type.scale));
     case 'date':
       return mapBounds(date?.minimum, date?.maximum, layout.hybridCalendar ? dayToProleptic : Number);
     case 'timestamp':

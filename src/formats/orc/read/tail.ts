@@ -79,13 +79,16 @@ async function parsePostScript(file: InputFile, end: Uint8Array): Promise<PostSc
 function checkPostScript(postscript: PostScript): void {
   const { compression, compressionBlockSize = 0, footerLength } = postscript;
   if (footerLength === 0) throw corrupt('it has no ORC footer: it is cut short, damaged or still being written');
-  if (!VERSIONS.includes(versionOf(postscript))) {
-    throw new SkepError('UNSUPPORTED', `ORC version ${versionOf(postscript)} is not supported`);
-  }
   if (compression >= COMPRESSIONS.length) {
     throw new SkepError('UNSUPPORTED', `ORC compression number ${compression} is not supported`);
   }
   if (compressionBlockSize > MOST_BLOCK_BYTES) throw corrupt(`its compression block size is ${compressionBlockSize}`);
+}
+
+/** A file without stripes has no rows in any version. */
+function checkVersion(postscript: PostScript, { stripes }: Footer): void {
+  if (VERSIONS.includes(versionOf(postscript)) || stripes.length === 0) return;
+  throw new SkepError('UNSUPPORTED', `ORC version ${versionOf(postscript)} is not supported`);
 }
 
 /** Some writers leave the total out. */
@@ -171,5 +174,6 @@ export async function readTail(file: InputFile, options: OrcReadOptions = {}): P
       ? end.subarray(footerStart - endStart, footerStart - endStart + footerLength)
       : await file.read(footerStart, footerLength);
   const footer = FOOTER.decode(inflateMetadata(stored, await loadChunking(compressionOf(postscript))));
+  checkVersion(postscript, footer);
   return tailOf(postscript, { ...footer, numberOfRows: countRows(file, footer) }, footerStart);
 }

@@ -1,6 +1,7 @@
 // The writer's options and Hive's table properties, checked and made into settings.
 
 import { findField } from '../../batch/types.ts';
+import { type NumberRule, SettingReader } from '../../encode/setting-reader.ts';
 import { SkepError } from '../../errors.ts';
 import type { FormatWriteOptions } from '../../files/format.ts';
 import { checkLimit } from '../../limits.ts';
@@ -43,12 +44,10 @@ export interface OrcSettings {
   readonly bloomFilterFpp: number;
 }
 
-interface NumberRule {
-  readonly property?: string;
+type Reader = SettingReader<OrcWriteOptions>;
+
+interface DefaultedRule extends NumberRule {
   readonly fallback: number;
-  readonly least: number;
-  readonly most: number;
-  readonly isFraction?: boolean;
 }
 
 const NUMBER_RULES = {
@@ -59,48 +58,20 @@ const NUMBER_RULES = {
   rowIndexStride: { property: 'orc.row.index.stride', fallback: 10_000, least: 0, most: 2 ** 31 - 1 },
   dictionaryThreshold: { property: 'orc.dictionary.key.threshold', fallback: 0.8, least: 0, most: 1, isFraction: true },
   bloomFilterFpp: { property: 'orc.bloom.filter.fpp', fallback: 0.01, least: 1e-9, most: 0.99, isFraction: true },
-} satisfies Record<string, NumberRule>;
+} satisfies Record<string, DefaultedRule>;
 
-/** The codecs that can be written, with the levels of those that have any. */
-const CODEC_LEVELS = new Map<string, NumberRule | undefined>([
-  ['none', undefined],
-  ['snappy', undefined],
-  ['lz4', undefined],
-  ['zlib', { fallback: 2, least: 1, most: 9 }],
-  ['zstd', { property: 'orc.compression.zstd.level', fallback: 1, least: 1, most: 22 }],
-]);
+const CODECS = new Map(['none', 'snappy', 'lz4', 'zlib', 'zstd'].map((name) => [name, name]));
+const CODEC_LEVELS: Partial<Record<string, DefaultedRule>> = {
+  zlib: { fallback: 2, least: 1, most: 9 },
+  zstd: { property: 'orc.compression.zstd.level', fallback: 1, least: 1, most: 22 },
+};
 
-function invalid(name: string, expected: string, given: unknown): SkepError {
-  return new SkepError('INVALID_ARGUMENT', `${name} must be ${expected}, not '${given}'`);
-}
-
-/** The named option or else the table property, and which of the two it is. */
-function lookUp(options: OrcWriteOptions, name: keyof OrcWriteOptions, property = ''): [string, unknown] {
-  return options[name] === undefined ? [property, options.properties?.[property]] : [name, options[name]];
-}
-
-function numberOf(options: OrcWriteOptions, name: keyof OrcWriteOptions, rule: NumberRule): number {
-  const [source, given] = lookUp(options, name, rule.property);
-  if (given === undefined) return rule.fallback;
-  const value = typeof given === 'string' && given.trim() !== '' ? Number(given) : given;
-  if (typeof value === 'number' && value >= rule.least && value <= rule.most) {
-    if (rule.isFraction || Number.isInteger(value)) return value;
-  }
-  throw invalid(source, `a ${rule.isFraction ? '' : 'whole '}number from ${rule.least} to ${rule.most}`, given);
-}
-
-function compressionOf(options: OrcWriteOptions): Pick<OrcSettings, 'compression' | 'compressionLevel'> {
-  const [source, given = 'snappy'] = lookUp(options, 'compression', 'orc.compress');
-  const name = String(given).toLowerCase();
-  if (!CODEC_LEVELS.has(name))
-    throw invalid(source, `one of ${[...CODEC_LEVELS.keys()].join(', ')} to write ORC`, given);
-  const levels = CODEC_LEVELS.get(name);
-  if (!levels && options.compressionLevel !== undefined) {
-    throw new SkepError('INVALID_ARGUMENT', `compressionLevel does not go with the compression '${name}'`);
-  }
+function compressionOf(read: Reader): Pick<OrcSettings, 'compression' | 'compressionLevel'> {
+  const name = read.choice('compression', 'orc.compress', CODECS) ?? 'snappy';
+  const levels = CODEC_LEVELS[name];
   return {
     compression: COMPRESSIONS.findIndex((compression) => compression.name === name),
-    compressionLevel: levels && numberOf(options, 'compressionLevel', levels),
+    compressionLevel: read.compressionLevel('compressionLevel', name, levels) ?? levels?.fallback,
   };
 }
 
@@ -115,26 +86,18 @@ function findColumn(node: TypeNode | undefined, path: string): TypeNode | undefi
 
 /** The ids of the named columns and of everything inside them. */
 function columnIds(
-  options: OrcWriteOptions,
-  root: TypeNode,
-  name: keyof OrcWriteOptions,
+  read: Reader,
+  top: TypeNode | undefined,
+  option: keyof OrcWriteOptions,
   property: string,
 ): Set<number> {
-  const [source, given = []] = lookUp(options, name, property);
-  const top = options.columnRoot === undefined ? root : findColumn(root, options.columnRoot);
-  const paths = (Array.isArray(given) ? given : String(given).split(',')).map((path) => String(path).trim());
-  const nodes = paths.filter(Boolean).flatMap((path) => {
+  const source = read.sourceOf(option, property);
+  const nodes = read.names(option, property).flatMap((path) => {
     const node = path === '*' ? top : findColumn(top, path);
     if (!node) throw new SkepError('INVALID_ARGUMENT', `${source} names '${path}', but there is no such column`);
     return flattenTree(node);
   });
   return new Set(nodes.map((node) => node.id));
-}
-
-function createsIndex({ properties = {}, rowIndexStride }: OrcWriteOptions): boolean {
-  const given = properties['orc.create.index'] ?? 'true';
-  if (!/^(true|false)$/i.test(given)) throw invalid('orc.create.index', 'true or false', given);
-  return rowIndexStride !== undefined || given.toLowerCase() === 'true';
 }
 
 function refuseUnsupported({ properties = {} }: OrcWriteOptions): void {
@@ -148,17 +111,21 @@ export function orcSettings(options: OrcWriteOptions): OrcSettings {
   refuseUnsupported(options);
   const root = typeTree({ kind: 'struct', fields: options.schema.fields });
   checkLimit('columns', toOrcTypes(root).length);
-  const number = (name: keyof typeof NUMBER_RULES): number => numberOf(options, name, NUMBER_RULES[name]);
+  const read = new SettingReader(options);
+  const top = options.columnRoot === undefined ? root : findColumn(root, options.columnRoot);
+  const createsIndex = read.boolean(undefined, 'orc.create.index') !== false || options.rowIndexStride !== undefined;
+  const number = (name: keyof typeof NUMBER_RULES): number =>
+    read.number(name, NUMBER_RULES[name]) ?? NUMBER_RULES[name].fallback;
   const settings = {
     root,
-    ...compressionOf(options),
+    ...compressionOf(read),
     compressionBlockBytes: number('compressionBlockBytes'),
     stripeSizeBytes: number('stripeSizeBytes'),
     stripeRows: number('stripeRows'),
-    rowIndexStride: createsIndex(options) ? number('rowIndexStride') : 0,
+    rowIndexStride: createsIndex ? number('rowIndexStride') : 0,
     dictionaryThreshold: number('dictionaryThreshold'),
-    directColumnIds: columnIds(options, root, 'directColumns', 'orc.column.encoding.direct'),
-    bloomFilterColumnIds: columnIds(options, root, 'bloomFilterColumns', 'orc.bloom.filter.columns'),
+    directColumnIds: columnIds(read, top, 'directColumns', 'orc.column.encoding.direct'),
+    bloomFilterColumnIds: columnIds(read, top, 'bloomFilterColumns', 'orc.bloom.filter.columns'),
     bloomFilterFpp: number('bloomFilterFpp'),
   };
   if (settings.rowIndexStride === 0 && settings.bloomFilterColumnIds.size > 0) {

@@ -19,7 +19,7 @@ import type { DataType, StructType } from '../../batch/types.ts';
 import { parquetReadKernels } from '../../kernels/parquet-read.ts';
 import { copyOut, withScratch } from '../../kernels/scratch.ts';
 import { encodeStrings } from '../../rows/strings.ts';
-import { daysToProleptic, timestampsToProleptic } from '../../time/calendar.ts';
+import { daysToProleptic, momentsToProleptic, timestampsToProleptic } from '../../time/calendar.ts';
 import { timeOfDayColumn } from '../../time/time-of-day.ts';
 import { timeZone } from '../../time/zone.ts';
 import { misfit } from './fixed-reader.ts';
@@ -57,10 +57,11 @@ function decimalColumn({ length, validity, offsets, data }: BytesColumn, type: D
   });
 }
 
-function fixTimes({ values }: FixedColumn, { zone, isHybridCalendar }: Leaf): void {
+function fixTimes({ values }: FixedColumn, { zone, isHybridCalendar, calendarZone }: Leaf): void {
   if (zone) timeZone(zone.name, zone.rules).toWallClock(values as BigInt64Array);
   if (!isHybridCalendar) return;
   if (values instanceof Int32Array) daysToProleptic(values);
+  else if (calendarZone) momentsToProleptic(values as BigInt64Array, calendarZone);
   else timestampsToProleptic(values as BigInt64Array);
 }
 

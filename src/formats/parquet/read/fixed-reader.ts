@@ -3,6 +3,7 @@ import { allocateValues, byteWidth, type Column, fixedColumn } from '../../batch
 import { formatType } from '../../batch/type-text.ts';
 import type { DataType } from '../../batch/types.ts';
 import { corrupt, type SkepError } from '../../errors.ts';
+import { decodeKernel } from '../../kernels/decode.ts';
 import { heap } from '../../kernels/heap.ts';
 import { parquetReadKernels } from '../../kernels/parquet-read.ts';
 import { copyOut, type Scratch } from '../../kernels/scratch.ts';
@@ -22,9 +23,9 @@ function convert(leaf: LeafType, source: number, count: number, target: number, 
   const kernels = parquetReadKernels();
   const { meaning, physicalBytes, digits = 0 } = leaf;
   if (meaning === 'big-endian') return kernels.readFixedDecimals(source, physicalBytes, count, target, width) === 1;
-  if (meaning === 'ticks') kernels.readTimestamps(source, count, digits, target);
-  else if (meaning === 'int96') kernels.readInt96(source, count, target);
-  else if (meaning === 'float16') kernels.readHalfFloats(source, count, target);
+  if (meaning === 'ticks') decodeKernel().readTimestamps(source, count, digits, target);
+  else if (meaning === 'int96') decodeKernel().readInt96(source, count, target);
+  else if (meaning === 'float16') decodeKernel().readHalfFloats(source, count, target);
   else if (physicalBytes === width) heap.u8.copyWithin(target, source, source + count * width);
   else return kernels.resizeIntegers(source, physicalBytes, meaning !== 'unsigned', count, target, width) === 1;
   return true;

@@ -8,6 +8,7 @@ import { checkLimit } from '../../limits.ts';
 import { decodeCompactPrefix } from '../../thrift/compact.ts';
 import { GREGORIAN_START_DAY } from '../../time/calendar.ts';
 import { SECONDS_PER_DAY } from '../../time/seconds.ts';
+import { JAVA_FIRST_SECOND } from '../../time/zone.ts';
 import { BLOOM_BLOCK_BYTES, BloomFilterHeader, type ColumnMetadata, isDictionaryCoded } from '../metadata.ts';
 import { physicalBytesOf, plainValue } from '../plain-value.ts';
 import { chunkOffset, type ParquetFile } from './footer.ts';
@@ -22,13 +23,11 @@ type Probe = (stored: Uint8Array) => boolean;
 const HEADER_BYTES = 256;
 const LARGEST_WINDOW_BYTES = 64 << 10;
 
-/** Whether a value is stored as the number that skep has for it, which before 1582 depends on the calendar. */
+/** Whether a value is stored as the number that skep has for it, which for old ones depends on the calendar. */
 export function isInSharedCalendar({ isHybridCalendar }: Leaf, value: Scalar): boolean {
   if (!isHybridCalendar) return true;
-  return (
-    (typeof value === 'bigint' ? value / (BigInt(SECONDS_PER_DAY) * NANOS_PER_SECOND) : (value as number)) >
-    GREGORIAN_START_DAY
-  );
+  if (typeof value === 'number') return value > GREGORIAN_START_DAY;
+  return (value as bigint) / NANOS_PER_SECOND > JAVA_FIRST_SECOND + SECONDS_PER_DAY;
 }
 
 /**

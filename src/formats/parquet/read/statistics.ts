@@ -74,16 +74,25 @@ export function chunkBounds(file: ParquetFile, leaf: Leaf, { statistics }: Colum
   return decodeBounds(leaf, [trustedBounds(file, leaf, statistics)])[0];
 }
 
-function summarize(leaf: Leaf, { min, max }: Bounds, rows: number, nulls = -1, nans = -1): ColumnSummary {
+interface Counts {
+  readonly rows: number;
+  /** Some writers give -1 for a count that they did not keep. */
+  readonly nulls?: number;
+  readonly nans?: number;
+  /** Polars counts too many nulls in dictionary-coded pages, so the count alone does not show that all are null. */
+  readonly statesBounds: boolean;
+}
+
+function summarize(leaf: Leaf, { min, max }: Bounds, { rows, nulls = -1, nans, statesBounds }: Counts): ColumnSummary {
   const bounds = { min, max: isFloating(leaf.type) && nans !== 0 ? undefined : max };
-  // Some writers give -1 for a count that they did not keep.
-  return nulls < 0 ? bounds : { ...bounds, hasNull: nulls > 0, hasValue: nulls < rows };
+  return nulls < 0 ? bounds : { ...bounds, hasNull: nulls > 0, hasValue: statesBounds || nulls !== rows };
 }
 
 /** For a leaf that is in no list. */
 export function chunkSummary(file: ParquetFile, leaf: Leaf, metadata: ColumnMetadata): ColumnSummary {
-  const { nullCount, nanCount } = metadata.statistics ?? {};
-  return summarize(leaf, chunkBounds(file, leaf, metadata), metadata.numValues, nullCount, nanCount);
+  const { nullCount: nulls, nanCount: nans, min, signedMin } = metadata.statistics ?? {};
+  const counts = { rows: metadata.numValues, nulls, nans, statesBounds: (min ?? signedMin) !== undefined };
+  return summarize(leaf, chunkBounds(file, leaf, metadata), counts);
 }
 
 /** For a leaf that is in no list. `pageRows` has the rows of each page. */
@@ -99,6 +108,11 @@ export function pageSummaries(
       isUsable && !index.nullPages[page] ? [index.mins[page], index.maxes[page]] : [undefined, undefined],
   );
   return decodeBounds(leaf, stored).map((bounds, page) =>
-    summarize(leaf, bounds, pageRows[page], index.nullCounts?.[page], index.nanCounts?.[page]),
+    summarize(leaf, bounds, {
+      rows: pageRows[page],
+      nulls: index.nullCounts?.[page],
+      nans: index.nanCounts?.[page],
+      statesBounds: !index.nullPages[page],
+    }),
   );
 }

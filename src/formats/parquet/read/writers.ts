@@ -9,6 +9,8 @@ import type { LeafType } from './leaf-type.ts';
 export interface TimeRules {
   /** Days before 1582-10-15 were counted in the Julian calendar. */
   readonly isHybridCalendar?: boolean;
+  /** The zone in which Spark changed the calendar of moments, which also moves those before 1900. */
+  readonly calendarZone?: string;
   /** Wall-clock times were moved to UTC from this zone. */
   readonly zone?: { readonly name: string; readonly rules: ZoneRules };
   /** Where it differs from what the schema says. */
@@ -52,18 +54,26 @@ export class Writer {
 
   timeRules({ type, meaning }: LeafType, leafIndex: number): TimeRules {
     if (meaning === 'int96') return this.#int96Rules(leafIndex);
-    if (meaning !== 'ticks' && type.kind !== 'date') return {};
-    const isHybridCalendar =
-      this.#isOldSpark('legacyDateTime', '3.0') || (type.kind === 'date' && this.#hasHiveJulianDates());
-    return { isHybridCalendar };
+    if (type.kind === 'date') return { isHybridCalendar: this.#hasSparkJulianDays() || this.#hasHiveJulianDates() };
+    // Spark's timestamps without a zone came after its change of calendar, and never use the old one.
+    return type.kind === 'instant' && this.#hasSparkJulianDays() ? this.#oldSparkRules() : {};
   }
 
   #int96Rules(leafIndex: number): TimeRules {
     if (this.#text(KEYS.int96Instants)?.split(',').includes(String(leafIndex))) return { type: INSTANT };
-    const isHybridCalendar = this.#isHive() || this.#isOldSpark('legacyINT96', '3.1');
+    if (this.#isOldSpark('legacyINT96', '3.1')) return this.#oldSparkRules();
+    const isHybridCalendar = this.#isHive();
     const name = this.#text(KEYS.timeZone) ?? this.#fallbackZone;
     const isLegacy = this.#text(KEYS.legacyZoneRules) ?? String(!this.keyValues.has(KEYS.timeZone));
     return { isHybridCalendar, zone: name ? { name, rules: isLegacy === 'true' ? 'java' : 'tzdb' } : undefined };
+  }
+
+  #oldSparkRules(): TimeRules {
+    return { isHybridCalendar: true, calendarZone: this.#text('org.apache.spark.timeZone') };
+  }
+
+  #hasSparkJulianDays(): boolean {
+    return this.#isOldSpark('legacyDateTime', '3.0');
   }
 
   /** Hive 4 says. Hive 2 left no keys and counted Julian days; Hive 3.1 left only the zone, and did not. */
@@ -81,7 +91,7 @@ export class Writer {
   }
 
   #isOldSpark(marker: string, firstProlepticVersion: string): boolean {
-    const version = this.#text('org.apache.spark.version');
+    const version = this.#text(KEYS.sparkVersion);
     if (version === undefined) return false;
     return isBefore(version, firstProlepticVersion) || this.keyValues.has(`org.apache.spark.${marker}`);
   }

@@ -4,10 +4,10 @@ import { fixedBounds } from '../../encode/bounds.ts';
 import { type GatheredValidity, gatherFixed, type Span } from '../../encode/dense.ts';
 import { DICTIONARY_STATE_BYTES, parquetWriteKernels } from '../../kernels/parquet-write.ts';
 import type { Scratch } from '../../kernels/scratch.ts';
+import { toTicks } from '../../time/ticks.ts';
 import { allocateExtent, type Extent } from '../extent.ts';
 import { encodeDeltas, written } from './encodings.ts';
 import type { LeafType } from './leaf-type.ts';
-import { toTicks } from './timestamps.ts';
 import type { PageValues, ValueWriter } from './value-writer.ts';
 
 const FIRST_SLOT_BITS = 10;
@@ -66,8 +66,8 @@ export class FixedWriter implements ValueWriter {
   }
 
   #toWorking(values: number, width: number, count: number, scratch: Scratch): number {
-    if (this.#leaf.unit) toTicks(values, count, this.#leaf.unit);
-    if (this.#leaf.unit || width === this.#width) return values;
+    if (this.#leaf.tickScale) toTicks(values, count, this.#leaf.tickScale);
+    if (this.#leaf.tickScale || width === this.#width) return values;
     const { at } = allocateExtent(4 * count, scratch);
     parquetWriteKernels().toInt32(values, width, count, at);
     return at;

@@ -1,20 +1,20 @@
 // How each of skep's types is stored.
 
 import { BIGINT, type DataType, type DecimalType, INT, isText, MAX_SHORT_PRECISION } from '../../batch/types.ts';
+import { UNIT_SCALES } from '../../time/ticks.ts';
 import type { PhysicalType, SchemaElement } from '../metadata.ts';
 import type { TimestampStorage } from '../options.ts';
 import type { Stored } from '../plain-value.ts';
 
-export type FixedTimestampStorage = Exclude<TimestampStorage, 'auto'>;
-export const FRACTION_DIGITS = { millis: 3, micros: 6, nanos: 9 } as const;
+const UNIT_NAMES = { ms: 'millis', us: 'micros', ns: 'nanos' } as const;
 const MAX_INT32_PRECISION = 9;
 
 export interface LeafType extends Stored {
   readonly annotation: Partial<SchemaElement>;
   /** The type in which values are compared and looked up. Only INT96 and big-endian values are stored otherwise. */
   readonly working: DataType;
-  /** Set where timestamps are counted in one 64-bit integer. */
-  readonly unit?: keyof typeof FRACTION_DIGITS;
+  /** The decimal places of timestamps that are counted in one 64-bit integer. */
+  readonly tickScale?: number;
 }
 
 function stored(
@@ -48,15 +48,15 @@ function decimal(type: DecimalType, isInTable: boolean): LeafType {
   return stored('FIXED_LEN_BYTE_ARRAY', typeLength, type, { ...annotation, typeLength });
 }
 
-function timestamp(type: DataType, unit: FixedTimestampStorage): LeafType {
+function timestamp(type: DataType, unit: TimestampStorage): LeafType {
   if (unit === 'int96') return stored('INT96', 12, type);
-  const convertedType = ({ millis: 'TIMESTAMP_MILLIS', micros: 'TIMESTAMP_MICROS', nanos: undefined } as const)[unit];
-  const logicalType = { timestamp: { isAdjustedToUtc: type.kind === 'instant', unit: { [unit]: {} } } };
-  return { ...stored('INT64', 8, BIGINT, { convertedType, logicalType }), unit };
+  const convertedType = ({ ms: 'TIMESTAMP_MILLIS', us: 'TIMESTAMP_MICROS', ns: undefined } as const)[unit];
+  const logicalType = { timestamp: { isAdjustedToUtc: type.kind === 'instant', unit: { [UNIT_NAMES[unit]]: {} } } };
+  return { ...stored('INT64', 8, BIGINT, { convertedType, logicalType }), tickScale: UNIT_SCALES[unit] };
 }
 
 /** For a type that is not nested. `timestamps` is asked only about a column of them. */
-export function leafTypeOf(type: DataType, isInTable: boolean, timestamps: () => FixedTimestampStorage): LeafType {
+export function leafTypeOf(type: DataType, isInTable: boolean, timestamps: () => TimestampStorage): LeafType {
   switch (type.kind) {
     case 'void':
       return stored('INT32', 4, INT, { logicalType: { alwaysNull: {} } });

@@ -5,7 +5,8 @@ import type { DataType, Schema } from '../../batch/types.ts';
 import { SkepError } from '../../errors.ts';
 import { checkLimit } from '../../limits.ts';
 import type { SchemaElement } from '../metadata.ts';
-import { type FixedTimestampStorage, type LeafType, leafTypeOf } from './leaf-type.ts';
+import type { TimestampStorage } from '../options.ts';
+import { type LeafType, leafTypeOf } from './leaf-type.ts';
 import type { Settings } from './settings.ts';
 
 export interface Leaf extends LeafType {
@@ -19,7 +20,7 @@ export interface Layout {
 }
 
 /** Says how to store the timestamps of the leaf with this number. */
-export type TimestampChooser = (leafIndex: number) => FixedTimestampStorage;
+export type TimestampChooser = (leafIndex: number) => TimestampStorage;
 
 function isAtOrInside(path: readonly string[], name: string): boolean {
   return `${path.join('.')}.`.toLowerCase().startsWith(`${name.toLowerCase()}.`);

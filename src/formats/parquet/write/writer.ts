@@ -15,6 +15,13 @@ const USUAL_ROW_GROUP_BYTES = 48 << 20;
 const LEAST_CHUNK_BYTES = 128 << 10;
 const MOST_ROW_GROUP_BYTES = 128 << 20;
 
+const TIME_MARKS: readonly [string, string][] = [
+  [KEYS.timeZone, 'UTC'],
+  [KEYS.prolepticDates, 'true'],
+  // Spark's only mark of the proleptic calendar. Without it, Spark 3 refuses old dates and times.
+  [KEYS.sparkVersion, '3.1.0'],
+];
+
 function keyValuesOf(
   { leaves }: Layout,
   isInTable: boolean,
@@ -26,16 +33,16 @@ function keyValuesOf(
   const isOurs = (key: string): boolean =>
     Object.values<string>(KEYS).includes(key) || key.startsWith('org.apache.spark.');
   const entries = Object.entries(metadata ?? {}).filter(([key]) => !isOurs(key));
-  if (isInTable || int96.length > 0) entries.push([KEYS.timeZone, 'UTC'], [KEYS.prolepticDates, 'true']);
+  if (isInTable || int96.length > 0) entries.push(...TIME_MARKS);
   if (instants.length > 0) entries.push([KEYS.int96Instants, instants.join()]);
   return entries.length > 0 ? entries.map(([key, value]) => ({ key, value: Buffer.from(value) })) : undefined;
 }
 
 export function createParquetWriter(output: OutputFile, options: ParquetOptions & FormatWriteOptions): FormatWriter {
   const settings = settingsOf(options);
-  const { timestamps } = settings;
+  const { timestampUnit } = settings;
   const layoutFor = (batches: readonly Batch[]): Layout =>
-    layoutOf(options.schema, settings, timestamps === 'auto' ? chooseTimestamps(batches) : () => timestamps);
+    layoutOf(options.schema, settings, timestampUnit ? () => timestampUnit : chooseTimestamps(batches));
   const emptyLayout = layoutFor([]);
   let layout: Layout | undefined;
   const wideBytes = Math.min(emptyLayout.leaves.length * LEAST_CHUNK_BYTES, MOST_ROW_GROUP_BYTES);

@@ -79,7 +79,7 @@ describe.skipIf(!hasCorpus)("Apache's samples", () => {
     const bare = await scalarsOf(await sample('TestOrcFile.testWithoutCompressionBlockSize'));
     expect(bare).toEqual(Array.from({ length: 100 }, (_, row) => [BigInt(row + 1)]));
     expect(await scalarsOf(await sample('zero'))).toEqual([]);
-    await expect(sample('version1999')).rejects.toMatchObject({ code: 'UNSUPPORTED' });
+    expect(await scalarsOf(await sample('version1999'))).toEqual([]);
   });
 
   const searchable = list('public/orc').filter(

@@ -177,7 +177,7 @@ describe('options', () => {
   });
 
   test.each([
-    [{ compression: 'gzip' }, "compression must be one of none, snappy, lz4, zlib, zstd to write ORC, not 'gzip'"],
+    [{ compression: 'gzip' }, "compression must be one of none, snappy, lz4, zlib, zstd, not 'gzip'"],
     [{ compressionLevel: 3 }, "compressionLevel does not go with the compression 'snappy'"],
     [{ compressionBlockBytes: 2 ** 23 }, 'compressionBlockBytes must be a whole number from 128 to 8388607'],
     [{ rowIndexStride: 1.5 }, 'rowIndexStride must be a whole number'],

@@ -3,3 +3,4 @@
 export { markCodes, minMaxBytes, minMaxFloats, minMaxSigned, minMaxWide } from './bounds';
 export { dropNulls, shiftOffsets } from './dense';
 export { addCodes, addStrings, moveSlots } from './dictionary';
+export { toTicks } from './ticks';

@@ -5,9 +5,6 @@ export { addPrefixLengths, joinPrefixes, readPlainBytes } from './byte-arrays';
 export {
   joinByteStreams,
   readFixedDecimals,
-  readHalfFloats,
-  readInt96,
-  readTimestamps,
   readVariableDecimals,
   resizeIntegers,
 } from './convert';

@@ -1,10 +1,10 @@
-// Whole arrays of numbers, from the forms that other formats store to those of skep's columns.
+// Whole arrays of numbers, from the forms that Arrow stores to those of skep's columns.
 
 import type { Arena } from '../batch/arena.ts';
 import { allocateValues, asBuffer, byteWidth, type FixedValues } from '../batch/column.ts';
 import { type DataType, FLOAT, TIMESTAMP } from '../batch/types.ts';
-import { parquetReadKernels } from './parquet-read.ts';
-import { copyOut, withScratch } from './scratch.ts';
+import { decodeKernel } from '../kernels/decode.ts';
+import { copyOut, withScratch } from '../kernels/scratch.ts';
 
 function converted(
   source: Uint8Array,
@@ -29,11 +29,11 @@ export function timestampsFromTicks(source: Uint8Array, digits: number, arena: A
     return values;
   }
   return converted(source, TIMESTAMP, count, arena, (from, to) =>
-    parquetReadKernels().readTimestamps(from, count, digits, to),
+    decodeKernel().readTimestamps(from, count, digits, to),
   );
 }
 
 export function floatsFromHalves(source: Uint8Array, arena: Arena): FixedValues {
   const count = source.length / 2;
-  return converted(source, FLOAT, count, arena, (from, to) => parquetReadKernels().readHalfFloats(from, count, to));
+  return converted(source, FLOAT, count, arena, (from, to) => decodeKernel().readHalfFloats(from, count, to));
 }
