@@ -95,7 +95,7 @@ const WORD_ADDERS: Record<number, WordAdder> = {
       const at = 4 * ids[row];
       cells[at]++;
       cells[at + 1] += words[2 * row] >>> 0;
-      cells[at + 2] += words[2 * row + 1];
+      if (words[2 * row + 1] !== 0) cells[at + 2] += words[2 * row + 1];
     }
   },
   4: (cells, ids, words, validity) => {

@@ -99,10 +99,14 @@ async function compact(
 ): Promise<void> {
   if (!COMPACTION_KINDS.includes(change.type))
     throw invalid(`a compaction is 'minor', 'major' or 'rebalance', not '${change.type}'`, change);
+  const { buckets, wait } = change;
+  if (buckets !== undefined && change.type !== 'rebalance')
+    throw invalid("only 'rebalance' takes a number of buckets", change);
   const compactions = await table.compact(change.type as CompactionKind, {
     ...run.threading,
     partition,
-    wait: change.wait,
+    buckets,
+    wait,
   });
   const failed = compactions.find(({ state }) => state === 'failed');
   if (failed) throw new SkepError('ABORTED', `the compaction failed: ${failed.reason}`);

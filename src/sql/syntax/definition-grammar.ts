@@ -141,9 +141,13 @@ export class DefinitionGrammar extends DataGrammar {
   readonly #buckets = this.rule('buckets', (): Buckets => {
     const columns = this.bracketed(this.names);
     const sortedBy = this.when('SORTED BY', () => this.bracketed(this.#sortColumns));
+    return { columns, sortedBy, count: this.#bucketCount() };
+  });
+
+  readonly #bucketCount = this.rule('bucketCount', () => {
     const count = this.after('INTO', this.integer);
     this.expect('BUCKETS');
-    return { columns, sortedBy, count };
+    return count;
   });
 
   #seesConstraint(): boolean {
@@ -325,7 +329,13 @@ export class DefinitionGrammar extends DataGrammar {
         this.#purge();
         return change;
       },
-      COMPACT: () => ({ kind: 'compact', type: this.string().toLowerCase(), wait: this.accept('AND WAIT'), at }),
+      COMPACT: () => ({
+        kind: 'compact',
+        type: this.string().toLowerCase(),
+        buckets: this.when('CLUSTERED', this.#bucketCount),
+        wait: this.accept('AND WAIT'),
+        at,
+      }),
       CONCATENATE: () => ({ kind: 'concatenate', at }),
       'PURGE HISTORY': () => ({ kind: 'purgeHistory', at }),
     });

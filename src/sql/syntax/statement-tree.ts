@@ -89,7 +89,7 @@ export type TableChange = Variants<{
   addPartitions: { partitions: { spec: PartitionSpec; location?: string }[]; ifNotExists: boolean };
   dropPartitions: { specs: PartitionSpec[]; ifExists: boolean };
   renamePartition: { to: PartitionSpec };
-  compact: { type: string; wait: boolean };
+  compact: { type: string; buckets?: number; wait: boolean };
   concatenate: object;
   purgeHistory: object;
 }>;
