@@ -8,7 +8,7 @@ import { adoptTable } from './definitions/adopt.ts';
 import { createTable } from './definitions/create.ts';
 import * as databases from './definitions/databases.ts';
 import { dropDatabase, dropTable, renameTable, undropTable } from './definitions/drop.ts';
-import { checkRemovable, userPath } from './definitions/locations.ts';
+import { checkClearOfTransactional, checkRemovable, userPath } from './definitions/locations.ts';
 import { normalName, qualify } from './definitions/names.ts';
 import { findTable, reloadTable, requireTable, type StoredTable } from './definitions/stored-table.ts';
 import { backUp } from './history/backup.ts';
@@ -132,6 +132,7 @@ export class OpenWarehouse<Extension extends object> implements Warehouse<Extens
 
   async checkRemovable(path: string): Promise<void> {
     await checkRemovable(this.#context, userPath(path));
+    await this.#context.store.read((db) => checkClearOfTransactional(this.#context, db, userPath(path), 0));
   }
 
   close(): Promise<void> {

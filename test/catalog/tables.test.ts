@@ -145,7 +145,7 @@ describe('ordinary tables', () => {
     expect(await ids(table)).toEqual([1]);
     await warehouse.upkeep.clean();
     resume();
-    await expect(overwrite).rejects.toThrow();
+    await fails(overwrite, 'ABORTED');
     expect(await ids(table)).toEqual([1]);
   });
 
@@ -203,6 +203,24 @@ describe('ordinary tables', () => {
     expect(listing(warehouse.path)).toEqual(['_catalog']);
   });
 
+  test("partitions keep their format when the table's changes", async () => {
+    const { table } = await stock({ ...TEXT, schema: 'id INT', partitionBy: 'n INT' });
+    await table.insert([{ id: 1, n: 1 }]);
+    await table.alter({ format: 'orc' });
+    await table.insert([{ id: 2, n: 2 }]);
+    await fails(table.insert([{ id: 3, n: 1 }]), 'UNSUPPORTED', 'earlier format');
+    expect(await ids(table)).toEqual([1, 2]);
+    await table.overwrite([{ id: 3, n: 1 }]);
+    expect(await ids(table)).toEqual([2, 3]);
+  });
+
+  test('dropping a managed table deletes its files, also from under an external one', async () => {
+    const { warehouse, table } = await stock({ ...TEXT, location: folderWith({ a: '1,0\n' }) });
+    await warehouse.createTable('watcher', { schema: 'id INT', external: true, location: table.location });
+    await warehouse.dropTable('t');
+    expect(existsSync(table.location)).toBe(false);
+  });
+
   test('a folder that holds the warehouse is never emptied', async () => {
     const location = folderWith({ keep: '1,0\n' });
     const { warehouse, table } = await stock({ ...TEXT, location }, { path: join(location, 'inner') });
@@ -219,6 +237,7 @@ describe('ordinary tables', () => {
       'INVALID_ARGUMENT',
       'default.t',
     );
+    await fails(warehouse.checkRemovable(table.location), 'INVALID_ARGUMENT', 'default.t');
     await warehouse.createTable('plain', options);
     await fails(
       warehouse.transaction(async (tx) => (await tx.openTable('plain')).insert(rows(1))),

@@ -118,6 +118,12 @@ describe('the compactor', () => {
     expect([(await ids(table)).length, (await table.history()).length]).toEqual([60, 1]);
   });
 
+  test('closing after writes does what is due', async () => {
+    const { warehouse, table } = await filled(11, {}, { upkeep: undefined });
+    await warehouse.close();
+    expect(listing(table.location)).toContain('base_0000011_v');
+  });
+
   test('it runs in the background by default', async () => {
     const { warehouse } = await filled(12, {}, { clock: undefined, upkeep: undefined });
     await vi.waitFor(async () => expect(await states(warehouse)).toContain('ready for cleaning'), 60_000);

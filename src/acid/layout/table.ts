@@ -31,6 +31,8 @@ export interface TableLayout {
   readonly matchBy?: 'name' | 'position';
   /** The partitions that do not lie at `path/name`. */
   readonly partitionPaths?: ReadonlyMap<string, string>;
+  /** For reading: the partitions of an ordinary table that kept an earlier format. */
+  readonly partitionFormats?: ReadonlyMap<string, FormatChoice>;
 }
 
 /** A row's identity within its partition: `ROW__ID`. Files are sorted by it. */

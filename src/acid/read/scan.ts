@@ -1,7 +1,8 @@
 import type { Expression, ExpressionParser } from '../../formats/expression/expression.ts';
-import { Scan, type ScanOptions, type ScanPlan } from '../../formats/files/scan.ts';
+import { Scan, type ScanOptions, type ScanPlan, type Split } from '../../formats/files/scan.ts';
 import { resolveFilter, selectColumns } from '../../formats/files/select-columns.ts';
 import { scanSchema } from '../layout/events.ts';
+import { groupBy } from '../layout/group.ts';
 import { type TableLayout, type TableSnapshot, tableSchema } from '../layout/table.ts';
 import { planSplits } from './plan.ts';
 
@@ -24,6 +25,17 @@ export async function pinnedPlan(pin: Pinned<object>, splits: Promise<ScanPlan['
   }
 }
 
+async function planEachFormat(snapshot: TableSnapshot, request: Parameters<typeof planSplits>[1]): Promise<Split[]> {
+  const { layout, files } = snapshot;
+  if (!layout.partitionFormats?.size) return planSplits(snapshot, request);
+  const splits: Split[][] = [];
+  for (const [partition, inside] of groupBy(files, (file) => file.partition)) {
+    const format = layout.partitionFormats.get(partition) ?? layout.format;
+    splits.push(await planSplits({ layout: { ...layout, format }, files: inside }, request));
+  }
+  return splits.flat();
+}
+
 /** Reads a table of any kind. Each pass calls `open`, which may leave out the partitions that the filter rules out. */
 export function scanTable(
   layout: TableLayout,
@@ -36,7 +48,7 @@ export function scanTable(
     const filter = await resolveFilter(options.where, available, options.parseExpression);
     const snapshot = await open(filter);
     const { threads, signal } = options;
-    return pinnedPlan(snapshot, planSplits(snapshot, { schema, filter, threads, signal }));
+    return pinnedPlan(snapshot, planEachFormat(snapshot, { schema, filter, threads, signal }));
   };
   return new Scan(schema, plan, options);
 }

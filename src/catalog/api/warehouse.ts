@@ -108,7 +108,7 @@ export interface Warehouse<Extension extends object = object> extends Scope {
   check(options?: { readonly repair?: boolean }): Promise<CheckReport>;
   /** Copies the warehouse, as it is at one moment, to a new folder. */
   backup(path: string): Promise<void>;
-  /** Refuses a folder that is, or contains, the home, working or warehouse directory. Call it before deleting one. */
+  /** Call it before deleting a folder: it guards the home, working and warehouse ones, and transactional tables. */
   checkRemovable(path: string): Promise<void>;
   /** Rolls back open transactions and stops the upkeep. */
   close(): Promise<void>;

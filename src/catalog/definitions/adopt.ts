@@ -60,6 +60,9 @@ export async function convertTable(txn: Txn, ordinary: StoredTable, definition: 
   if (new Set(partitions.map(({ folder }) => folder)).size < partitions.length) {
     throw new SkepError('INVALID_ARGUMENT', `${labelOf(table)}: two of its partitions share a folder`);
   }
+  if (partitions.some(({ format }) => format)) {
+    throw new SkepError('UNSUPPORTED', `${labelOf(table)}: some of its partitions have an earlier format`);
+  }
   const names = partitions.map(({ name }) => name);
   const files = await describeOriginals(layoutOf(context, table, folders), names);
   txn.add({

@@ -71,6 +71,13 @@ async function relocate(context: Context, step: Step, table: StoredTable, path: 
   return { location: moved.location };
 }
 
+/** As in Hive, the partitions that exist keep their format when the table's changes. */
+async function keepFormats({ db }: Step, { id, definition }: StoredTable): Promise<void> {
+  const format = JSON.stringify({ storage: definition.storage, serdeProperties: definition.serdeProperties });
+  const partitions = db.updateTable('partitions').where('table_id', '=', id).where('name', '!=', '');
+  await partitions.set({ format }).where('format', 'is', null).execute();
+}
+
 /** What a concurrent write depends on. */
 function writtenForm(definition: TableDefinition): string {
   const { columns, bucketing, storage, serdeProperties } = definition;
@@ -95,6 +102,7 @@ async function alter(txn: Txn, opened: StoredTable, changes: TableChanges): Prom
       const current = await checkUnreplaced(step.db, table, txn.id);
       if (toJson(current.definition) !== toJson(old))
         throw conflictIn(table, '', 'a concurrent transaction altered it');
+      if (toJson(old.storage) !== toJson(definition.storage)) await keepFormats(step, current);
       const moved = path === undefined ? {} : await relocate(context, step, current, path);
       await updateTable(step.db, table.id, {
         ...definitionColumns(definition),

@@ -6,7 +6,7 @@ import { pieces, type Step } from '../store/store.ts';
 import { labelOf } from './names.ts';
 import type { StoredTable } from './stored-table.ts';
 
-export type PartitionPlace = Pick<PartitionRow, 'name' | 'folder'>;
+export type PartitionPlace = Pick<PartitionRow, 'name' | 'folder'> & Partial<Pick<PartitionRow, 'format'>>;
 
 /** Starts the name of a folder for partitions whose own folder still holds the files of an earlier one. */
 export const SPARE_FOLDER_PREFIX = '_again_';
@@ -15,7 +15,7 @@ export const SPARE_FOLDER_PREFIX = '_again_';
 export function partitionsAt(db: Db, tableId: number, version = NEVER - 1): Promise<PartitionPlace[]> {
   return db
     .selectFrom('partitions')
-    .select(['name', 'folder'])
+    .select(['name', 'folder', 'format'])
     .where('table_id', '=', tableId)
     .where('since_version', '<=', version)
     .where('until_version', '>', version)
@@ -69,7 +69,14 @@ export async function insertPartitions(
   partitions: readonly PartitionPlace[],
   extra: Partial<PartitionRow> & Pick<PartitionRow, 'since_version'>,
 ): Promise<void> {
-  const common = { table_id: tableId, until_version: NEVER, written_tick: tick, replaced_tick: 0, unexamined: 0 };
+  const common = {
+    table_id: tableId,
+    until_version: NEVER,
+    written_tick: tick,
+    replaced_tick: 0,
+    unexamined: 0,
+    format: null,
+  };
   const rows = partitions.map(({ name, folder }) => ({
     ...common,
     name,
@@ -118,7 +125,7 @@ export async function recordWrittenPartitions(
   const unexamined = Number(table.definition.transactional !== undefined);
   await updateLivePartitions(step.db, table.id, [...known], { written_tick: step.tick, unexamined });
   await insertPartitions(step, table.id, added, { since_version: firstVersionOfNew(table), unexamined });
-  await updateLivePartitions(step.db, table.id, replaced, { replaced_tick: step.tick });
+  await updateLivePartitions(step.db, table.id, replaced, { replaced_tick: step.tick, format: null });
 }
 
 /** The version from which a partition that is added now exists. An ordinary table stays at 0. */

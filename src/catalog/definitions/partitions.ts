@@ -247,7 +247,10 @@ export async function renamePartition(opened: Partitioned, from: PartitionSpec, 
     await checkAbsent(step.db, current, [name]);
     await endPartitions(step, txn, current, [old]);
     const renamed = { since_version: firstVersionOfNew(current), replaced_tick: step.tick, irregular: moves ? 0 : 1 };
-    await insertPartitions(step, table.id, [{ name, folder: moves ? name : old.folder }], renamed);
+    await insertPartitions(step, table.id, [{ name, folder: moves ? name : old.folder }], {
+      ...renamed,
+      format: old.format ?? null,
+    });
   });
 }
 

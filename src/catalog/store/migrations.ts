@@ -55,6 +55,7 @@ async function createDefinitions(db: Db): Promise<void> {
     folder: PATH,
     since_version: NUMBER,
     until_version: NUMBER,
+    format: TEXT,
     irregular: NUMBER,
     written_tick: NUMBER,
     replaced_tick: NUMBER,

@@ -51,6 +51,8 @@ export interface PartitionRow {
   folder: string;
   since_version: number;
   until_version: number;
+  /** The storage and SerDe properties that it kept when an ordinary table's format changed. */
+  format: string | null;
   /** 1 unless it is live and its folder is its name. Writers need only these rows to find folders. */
   irregular: number;
   written_tick: number;

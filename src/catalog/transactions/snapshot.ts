@@ -9,7 +9,7 @@ import type { Pinned } from '../../acid/read/scan.ts';
 import type { Expression } from '../../formats/expression/expression.ts';
 import type { AsOf } from '../api/table.ts';
 import type { Context } from '../context.ts';
-import { layoutOf } from '../definitions/layout.ts';
+import { formatOf, layoutOf } from '../definitions/layout.ts';
 import { oddFolders, type PartitionPlace, partitionsAt } from '../definitions/partition-rows.ts';
 import { reloadTable, type StoredTable } from '../definitions/stored-table.ts';
 import type { Db, DirectoryRow } from '../store/rows.ts';
@@ -92,7 +92,12 @@ export async function listSnapshot(
   const definition = { ...table.definition, columns: opened.definition.columns };
   const layout = layoutOf(context, { ...table, definition }, oddFolders(all));
   const files = await mapConcurrently(prune(context, table, all, filter), ({ name }) => listFiles(layout, name));
-  return { layout, files: files.flat() };
+  const partitionFormats = new Map(
+    all.flatMap(({ name, format }) =>
+      format ? [[name, formatOf({ ...definition, ...JSON.parse(format) }, layout.schema)]] : [],
+    ),
+  );
+  return { layout: { ...layout, partitionFormats }, files: files.flat() };
 }
 
 /** A snapshot with a transaction of its own, which keeps its files until it is closed. */

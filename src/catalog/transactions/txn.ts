@@ -1,4 +1,4 @@
-import { SkepError, toSkepError } from '../../formats/errors.ts';
+import { type ErrorCode, SkepError, toSkepError } from '../../formats/errors.ts';
 import type { TransactionInfo } from '../api/reports.ts';
 import type { AsOf } from '../api/table.ts';
 import { retrying } from '../clock.ts';
@@ -33,8 +33,12 @@ export class Recheck extends SkepError {
   }
 }
 
+function hasCode(error: unknown, code: ErrorCode): boolean {
+  return error instanceof SkepError && error.code === code;
+}
+
 export function isConflict(error: unknown): boolean {
-  return error instanceof SkepError && error.code === 'CONFLICT';
+  return hasCode(error, 'CONFLICT');
 }
 
 /** One transaction of any purpose. It begins in the catalog with its first step, whose tick is its snapshot. */
@@ -61,6 +65,15 @@ export class Txn {
 
   checkAlive(): Promise<void> {
     return this.context.store.read((db) => this.#checkRecord(db));
+  }
+
+  /** A file that went missing under a transaction that was aborted was swept away, and the abort is the real cause. */
+  async explain(error: unknown): Promise<unknown> {
+    if (!(hasCode(error, 'NOT_FOUND') && this.id !== 0 && this.#state !== 'aborted')) return error;
+    return this.checkAlive().then(
+      () => error,
+      (cause) => (hasCode(cause, 'ABORTED') ? cause : error),
+    );
   }
 
   add(change: Change): void {
@@ -131,8 +144,9 @@ export class Txn {
       for (const change of this.#changes) await change.prepare?.();
       if (this.id !== 0 || this.#changes.length > 0) await this.#applyChanges();
     } catch (error) {
+      const cause = await this.explain(error);
       await this.#abort();
-      throw toSkepError(error);
+      throw toSkepError(cause);
     }
     this.context.running.delete(this);
     // The commit stands whatever happens here, and the cleaner removes what is left.
@@ -234,6 +248,8 @@ export async function inTransaction<Result>(txn: Txn, work: () => Promise<Result
     const result = await work();
     await txn.commit();
     return result;
+  } catch (error) {
+    throw await txn.explain(error);
   } finally {
     await txn.rollback();
   }

@@ -35,7 +35,7 @@ export async function removeDatabaseFolder(context: Context, database: string): 
   if (!isInUse && (await listFolder(context.storage, path)).length === 0) await context.storage.remove(path);
 }
 
-/** It keeps a folder that another table has too, and what was in one before a table that never came to be. */
+/** It keeps a folder that another table manages or lies inside, and what was in one before a table that never came to be. */
 async function removeFolders(context: Context, table: StoredTable): Promise<void> {
   const root = tablePath(context, table);
   const irregular = await context.store.read((db) => irregularPartitions(db, table));
@@ -47,7 +47,8 @@ async function removeFolders(context: Context, table: StoredTable): Promise<void
       () => false,
       () => true,
     );
-    const others = await context.store.read((db) => tablesInside(context, db, path, table.id));
+    const inside = await context.store.read((db) => tablesInside(context, db, path, table.id));
+    const others = inside.filter((other) => other.definition.kind === 'managed' || tablePath(context, other) !== path);
     if (isGuarded || others.length > 0 || (table.version < 0 && !(await holdsNoFile(context, path)))) continue;
     await context.storage.remove(path);
   }

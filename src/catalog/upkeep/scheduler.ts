@@ -15,6 +15,7 @@ export class Scheduler implements Upkeep {
   readonly #context: Context;
   readonly #stopping = new AbortController();
   readonly #loops = new Set<Promise<void>>();
+  #isAutomatic = false;
 
   constructor(context: Context) {
     this.#context = context;
@@ -46,6 +47,7 @@ export class Scheduler implements Upkeep {
   }
 
   startInBackground(): void {
+    this.#isAutomatic = true;
     void this.#startLoop({ signal: this.#stopping.signal, background: true });
   }
 
@@ -57,6 +59,8 @@ export class Scheduler implements Upkeep {
     void this.#context.clock.sleep(this.#context.transactionTimeoutMs, { signal: waited.signal });
     await Promise.all(this.#loops);
     waited.abort();
+    // A process that writes and closes at once would otherwise never do its share.
+    if (this.#isAutomatic && this.#context.inspectedTables.size > 0) await this.#pass({}).catch(() => {});
   }
 
   /** A step that fails does not keep the others from running. */

@@ -4,8 +4,10 @@ import { isHidden } from '../../acid/layout/names.ts';
 import { type FileRecord, filePath, partitionPath } from '../../acid/layout/table.ts';
 import { listFolder } from '../../acid/listing/list.ts';
 import { writeOrdinary } from '../../acid/write/ordinary.ts';
+import { SkepError } from '../../formats/errors.ts';
 import type { RowInput } from '../../formats/rows/input.ts';
 import { checkReplaceable, isWithin, makeLastingFolder } from '../definitions/locations.ts';
+import { labelOf } from '../definitions/names.ts';
 import { checkWrittenPartitions, recordWrittenPartitions } from '../definitions/partition-rows.ts';
 import type { Step } from '../store/store.ts';
 import { FileMoves, type Move, scratchPrefix } from '../transactions/moves.ts';
@@ -78,7 +80,12 @@ export class OrdinaryChange implements TableChange {
   async #plan(): Promise<Move[]> {
     const { txn, pin } = this.target;
     const folders = foldersOf(this.target, this.#touched);
-    await txn.context.store.read((db) => checkWrittenPartitions(db, pin.table, txn.id, folders));
+    const live = await txn.context.store.read((db) => checkWrittenPartitions(db, pin.table, txn.id, folders));
+    const older = live.find(({ name, format }) => format !== null && this.#replaced.get(name) !== 'all');
+    if (older) {
+      const cause = "it has the table's earlier format, so it can only be overwritten";
+      throw new SkepError('UNSUPPORTED', `${labelOf(pin.table)}, partition ${older.name}: ${cause}`);
+    }
     const staged = groupBy(this.#staged, (file) => file.partition);
     const moves: Move[][] = [];
     for (const partition of this.#touched)
