@@ -3,7 +3,8 @@
 
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { openFile, SkepError } from '../../src/formats/index.ts';
+import { isNested } from '../../src/formats/batch/types.ts';
+import { call, column, formatSchema, literal, openFile, SkepError, scalarAt } from '../../src/formats/index.ts';
 import { arbitraryBatch, arbitrarySchema, checkBatch } from '../../src/testing/index.ts';
 import { FORMATS, writeBytes } from '../support/formats.ts';
 
@@ -17,9 +18,8 @@ const edit = fc.record({
   kind: fc.constantFrom('flip', 'flip', 'set', 'set', 'saturate', 'remove', 'insert', 'truncate'),
   // Metadata lies at the ends of a file.
   place: fc.oneof(
-    fc.double({ min: 0, max: 1, noNaN: true }),
-    fc.noBias(fc.nat(999)).map((n) => n / 1000),
-    fc.nat(150).map((n) => 1 - n / 1000),
+    { arbitrary: fc.noBias(fc.nat(9999)).map((n) => n / 10_000), weight: 3 },
+    fc.noBias(fc.nat(1500)).map((n) => 1 - n / 10_000),
   ),
   byte: fc.oneof(fc.nat(255), fc.constantFrom(0, 0x7f, 0x80, 0xff)),
 });
@@ -38,14 +38,52 @@ function damaged(original, edits) {
   return bytes;
 }
 
-async function readAll(bytes, options) {
-  const file = await openFile(bytes, options);
-  JSON.stringify(await file.describe());
-  for await (const batch of file.scan({ limit: MOST_ROWS })) {
+/** Checksums would keep most damage from the decoders, and a filter is what reads indexes and bloom filters. */
+const WRITER_OPTIONS = {
+  orc: fc.record({
+    rowIndexStride: fc.constantFrom(16, 10_000),
+    dictionaryThreshold: fc.constantFrom(0, 1),
+    bloomFilterColumns: fc.constantFrom('', '*'),
+  }),
+  parquet: fc.record({
+    checksums: fc.constant(false),
+    pageRows: fc.constantFrom(16, 10_000),
+    pageVersion: fc.constantFrom(1, 2),
+    dictionary: fc.boolean(),
+    deltaEncoding: fc.boolean(),
+    bloomFilterColumns: fc.constantFrom('', '*'),
+  }),
+};
+
+function filterOn({ schema, columns, numRows }) {
+  const [{ name, type }] = schema.fields;
+  const value = isNested(type) ? null : scalarAt(columns[0], numRows - 1);
+  return value === null ? call('isnull', [column(name, type)]) : call('=', [column(name, type), literal(type, value)]);
+}
+
+async function readRows(scan) {
+  for await (const batch of scan) {
     checkBatch(batch);
     batch.slice(0, 100).toRows();
     batch.release();
   }
+}
+
+/** The message must name the file and the cause, which an error of the language itself does not. */
+function checkFailure(error) {
+  const isOfLanguage = [TypeError, RangeError, WebAssembly.RuntimeError].some((kind) => error.cause instanceof kind);
+  const isAccident = isOfLanguage && error.message.endsWith(error.cause.message);
+  if (!(error instanceof SkepError) || error.code === 'INTERNAL' || isAccident) throw error;
+  expect(error.message).toContain('the given bytes');
+}
+
+async function readAll(bytes, options, original) {
+  const file = await openFile(bytes, options);
+  await file.describe().then(JSON.stringify, checkFailure);
+  await readRows(file.scan({ limit: MOST_ROWS })).catch(checkFailure);
+  if (formatSchema(file.schema) !== formatSchema(original.schema) || !(file.numRows < MOST_ROWS)) return;
+  await readRows(file.scan({ where: filterOn(original) })).catch(checkFailure);
+  await readRows(file.scan({ offset: original.numRows - 2 }));
 }
 
 test.each(Object.entries(FORMATS))('a damaged file of %s', async (_name, { options, codecs, kinds, scalars }) => {
@@ -53,25 +91,19 @@ test.each(Object.entries(FORMATS))('a damaged file of %s', async (_name, { optio
     arbitraryBatch(schema, { minRows: 5, maxRows: 40, scalars }),
   );
   const compressions = fc.oneof(fc.constant(codecs[0]), fc.constantFrom(...codecs));
+  const settings = WRITER_OPTIONS[options.format] ?? fc.constant({});
   const damages = fc.array(fc.array(edit, { minLength: 1, maxLength: 3 }), {
     minLength: RUNS_PER_FILE,
     maxLength: RUNS_PER_FILE,
   });
   const isSelfDescribing = /orc|parquet|arrow|avro/.test(options.format);
   await fc.assert(
-    fc.asyncProperty(files, compressions, damages, async (batch, compression, editLists) => {
-      const all = { ...options, compression, schema: batch.schema };
+    fc.asyncProperty(files, compressions, settings, damages, async (batch, compression, setting, editLists) => {
+      const all = { ...options, ...setting, compression, schema: batch.schema };
       const bytes = await writeBytes(batch, all).catch(() => fc.pre(false));
       for (const edits of editLists) {
-        await readAll(damaged(bytes, edits), isSelfDescribing ? { format: options.format } : all).catch((error) => {
-          if (
-            !(error instanceof SkepError) ||
-            error.code === 'INTERNAL' ||
-            error.cause instanceof WebAssembly.RuntimeError
-          )
-            throw error;
-          expect(error.message).toContain('the given bytes');
-        });
+        const readOptions = isSelfDescribing ? { format: options.format } : all;
+        await readAll(damaged(bytes, edits), readOptions, batch).catch(checkFailure);
         expect(process.memoryUsage.rss()).toBeLessThan(MOST_RESIDENT_BYTES);
       }
     }),

@@ -47,6 +47,28 @@ export const FORMATS = {
     kinds: without('array', 'map', 'struct', 'union'),
     scalars: words,
   },
+  'text, multi-delimit': {
+    options: { format: 'text', serde: 'multi-delimit', properties: { 'field.delim': '||' } },
+    codecs: ['none'],
+    scalars: words,
+    mayRefuse: true,
+  },
+  'text, open-csv': {
+    options: { format: 'text', serde: 'open-csv' },
+    codecs: ['none'],
+    kinds: ['string'],
+    mayRefuse: true,
+  },
+  'text, json': {
+    options: { format: 'text', serde: 'json' },
+    codecs: ['none'],
+    kinds: without('union'),
+    mayRefuse: true,
+  },
+  csv: { options: { format: 'csv' }, codecs: ['none', 'gzip'], kinds: without('union'), mayRefuse: true },
+  tsv: { options: { format: 'tsv' }, codecs: ['none'], kinds: without('union'), mayRefuse: true },
+  json: { options: { format: 'json' }, codecs: ['none'], kinds: without('union'), mayRefuse: true },
+  jsonl: { options: { format: 'jsonl' }, codecs: ['none', 'zstd'], kinds: without('union'), mayRefuse: true },
   'sequencefile of text': { options: { format: 'sequencefile', ...escaped }, codecs: hadoopCodecs, mayRefuse: true },
   'sequencefile of LazyBinary': {
     options: { format: 'sequencefile', serde: 'lazy-binary' },

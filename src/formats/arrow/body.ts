@@ -76,6 +76,7 @@ async function inflater(batch: FlatTable, arena: Arena): Promise<(stored: Uint8A
   const codec = await loadCodec(name);
   return (stored) => {
     if (stored.length === 0) return stored;
+    if (stored.length < LENGTH_BYTES) throw corrupt('a compressed buffer is cut short');
     const byteLength = asBuffer(stored).readBigInt64LE();
     const payload = stored.subarray(LENGTH_BYTES);
     return byteLength === STORED_PLAIN ? payload : arena.copy(codec.decompress(payload, Number(byteLength)));

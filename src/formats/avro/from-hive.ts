@@ -5,7 +5,7 @@ import { formatType } from '../batch/type-text.ts';
 import { type DataType, isText, type Schema } from '../batch/types.ts';
 import { SkepError } from '../errors.ts';
 import { type TimestampUnit, tickScale } from '../time/ticks.ts';
-import { TIMESTAMP_UNITS } from './schema.ts';
+import { UNIT_NAMES } from './schema.ts';
 
 const PLAIN_NAMES: Partial<Record<DataType['kind'], string>> = {
   tinyint: 'int',
@@ -13,6 +13,17 @@ const PLAIN_NAMES: Partial<Record<DataType['kind'], string>> = {
   bigint: 'long',
   binary: 'bytes',
 };
+
+/** What Java's Avro, and so Hive, takes as a field's name. */
+const FIELD_NAME = /^[\p{L}_][\p{L}\p{Nd}_]*$/u;
+
+function checkedName(name: string): string {
+  if (FIELD_NAME.test(name)) return name;
+  throw new SkepError(
+    'UNSUPPORTED',
+    `Avro's names have only letters, digits and _, and start with no digit: '${name}'`,
+  );
+}
 
 /** `samples` are the first rows, from which a timestamp's unit is chosen if none is given. */
 export function avroSchemaOf(schema: Schema, samples: readonly Column[], unit: TimestampUnit | undefined): string {
@@ -39,7 +50,7 @@ export function avroSchemaOf(schema: Schema, samples: readonly Column[], unit: T
       case 'instant':
         return {
           type: 'long',
-          logicalType: `timestamp-${TIMESTAMP_UNITS[tickScale(unit, columns as FixedColumn[], 'ms') / 3 - 1]}`,
+          logicalType: `timestamp-${UNIT_NAMES[tickScale(unit, columns as FixedColumn[], 'ms') / 3 - 1]}`,
         };
       case 'array':
         return { type: 'array', items: nullable(type.element, childSamples(columns, 0)) };
@@ -49,7 +60,7 @@ export function avroSchemaOf(schema: Schema, samples: readonly Column[], unit: T
         return { type: 'map', values: nullable(type.value, childSamples(childSamples(columns, 0), 1)) };
       case 'struct': {
         const fields = type.fields.map((field, index) => ({
-          name: field.name,
+          name: checkedName(field.name),
           type: nullable(field.type, childSamples(columns, index)),
           default: null,
         }));

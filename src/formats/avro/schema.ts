@@ -17,6 +17,7 @@ import {
 } from '../batch/types.ts';
 import { type ErrorCode, messageOf, SkepError } from '../errors.ts';
 import { checkLimit } from '../limits.ts';
+import { escapeNames, unescapeName } from './names.ts';
 
 type AvroPrimitive = 'null' | 'boolean' | 'int' | 'long' | 'float' | 'double' | 'bytes' | 'string';
 
@@ -58,7 +59,7 @@ const PLAIN_TYPES: Record<AvroPrimitive, DataType> = {
   string: STRING,
 };
 
-export const TIMESTAMP_UNITS: readonly string[] = ['millis', 'micros', 'nanos'];
+export const UNIT_NAMES: readonly string[] = ['millis', 'micros', 'nanos'];
 
 /** Makes avsc keep a logical type's attributes, and leaves its values alone. */
 class Annotated extends avsc.types.LogicalType {
@@ -78,7 +79,7 @@ class Annotated extends avsc.types.LogicalType {
   }
 }
 
-const TIMESTAMP_NAMES = TIMESTAMP_UNITS.flatMap((unit) => [`timestamp-${unit}`, `local-timestamp-${unit}`]);
+const TIMESTAMP_NAMES = UNIT_NAMES.flatMap((unit) => [`timestamp-${unit}`, `local-timestamp-${unit}`]);
 const LOGICAL_TYPES = Object.fromEntries(
   ['decimal', 'date', 'char', 'varchar', ...TIMESTAMP_NAMES].map((name) => [name, Annotated]),
 );
@@ -90,7 +91,7 @@ function annotate(node: AvroNode, { logicalType, precision = 0, scale = 0, maxLe
   if ((logicalType === 'char' || logicalType === 'varchar') && node.kind === 'string') {
     return { ...node, type: characterType(logicalType, maxLength) };
   }
-  const unit = TIMESTAMP_UNITS.findIndex((name) => logicalType.endsWith(name));
+  const unit = UNIT_NAMES.findIndex((name) => logicalType.endsWith(name));
   return unit >= 0 && node.kind === 'long' ? { ...node, type: TIMESTAMP, scale: 3 * (unit + 1) } : node;
 }
 
@@ -158,8 +159,17 @@ class NodeMaker {
   #fieldOf(field: avsc.types.Field): AvroField {
     const value = field.defaultValue();
     const fallback = value === undefined ? undefined : field.type.toBuffer(value);
-    return { name: field.name, aliases: field.aliases, node: this.nodeOf(field.type), fallback };
+    return {
+      name: unescapeName(field.name),
+      aliases: field.aliases.map(unescapeName),
+      node: this.nodeOf(field.type),
+      fallback,
+    };
   }
+}
+
+function refuseMissingType(schema: unknown): undefined {
+  if (schema === undefined) throw new Error('a field has no type');
 }
 
 /** A schema that is not a record becomes one with the single column `value`, which is encoded the same. */
@@ -167,7 +177,11 @@ export function parseAvroSchema(json: string, code: ErrorCode): AvroRecord {
   let node: AvroNode;
   try {
     node = new NodeMaker().nodeOf(
-      avsc.Type.forSchema(JSON.parse(json), { wrapUnions: true, logicalTypes: LOGICAL_TYPES }),
+      avsc.Type.forSchema(escapeNames(JSON.parse(json)) as avsc.Schema, {
+        wrapUnions: true,
+        logicalTypes: LOGICAL_TYPES,
+        typeHook: refuseMissingType,
+      }),
     );
   } catch (cause) {
     if (cause instanceof SkepError) throw cause;

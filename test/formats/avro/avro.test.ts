@@ -118,3 +118,17 @@ test('avro.schema.url names a local file', async () => {
   await expect(readWith(`${path}.gone`)).rejects.toMatchObject({ code: 'NOT_FOUND' });
   await expect(readWith('hdfs:///row.avsc')).rejects.toMatchObject({ code: 'UNSUPPORTED' });
 });
+
+test('names that Java and Python write are read, though the specification forbids them', async () => {
+  const inner = { ...record({ n: 'int' }, 'inner'), namespace: 'my_app' };
+  const schema = record({ a_b: inner, x1: 'my_app.inner', __u0041: 'int' });
+  const valid = await fileOf(schema, [{ a_b: { n: 1 }, x1: { n: 2 }, __u0041: 3 }]);
+  const text = valid
+    .toString('latin1')
+    .replaceAll('my_app', 'my-app')
+    .replace('"a_b"', '"a.b"')
+    .replace('"x1"', '"1x"');
+  expect(await read(Buffer.from(text, 'latin1'))).toEqual([{ 'a.b': { n: 1 }, '1x': { n: 2 }, __u0041: 3 }]);
+  expect(await read(await writeBytes([{ größe: 1 }], { format: 'avro' }))).toEqual([{ größe: 1 }]);
+  await expect(writeBytes([{ 'a b': 1 }], { format: 'avro' })).rejects.toMatchObject({ code: 'UNSUPPORTED' });
+});

@@ -2,9 +2,10 @@
 
 import { Arena } from '../../batch/arena.ts';
 import type { Batch } from '../../batch/batch.ts';
-import { type Column, columnBytes } from '../../batch/column.ts';
+import type { Column } from '../../batch/column.ts';
 import { loadCodec } from '../../compression/codecs.ts';
 import { type Span, spanRows } from '../../encode/dense.ts';
+import { expandedBytes } from '../../encode/expanded-bytes.ts';
 import { errorAt } from '../../errors.ts';
 import { withScratch } from '../../kernels/scratch.ts';
 import { type Job, job } from '../../workers/job.ts';
@@ -24,20 +25,6 @@ export interface EncodedRowGroup {
   readonly numRows: number;
   readonly chunks: readonly EncodedChunk[];
   readonly arena: Arena;
-}
-
-/** About what a column takes if its dictionaries are given up. */
-function expandedBytes(column: Column): number {
-  switch (column.layout) {
-    case 'dictionary':
-      return column.length * (4 + column.dictionary.data.length / column.dictionary.length);
-    case 'list':
-      return column.offsets.byteLength + expandedBytes(column.items);
-    case 'struct':
-      return column.children.reduce((sum, child) => sum + expandedBytes(child), 0);
-    default:
-      return columnBytes(column);
-  }
 }
 
 /** Cuts the rows of one column, from all batches, into pages. */
