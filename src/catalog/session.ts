@@ -28,6 +28,8 @@ export class Session {
   readonly #turns = new Map<number, Promise<unknown>>();
   /** How many writes have succeeded. */
   writeCount = 0;
+  /** False once it has read an input that would be empty a second time. */
+  isRepeatable = true;
 
   constructor(context: Context, isLone: boolean) {
     this.txn = new Txn(context, 'write');
@@ -106,14 +108,11 @@ export class Session {
 }
 
 /** Runs a lone statement. After a conflict it runs again on a new snapshot, if it can be repeated. */
-export function runStatement<Result>(
-  context: Context,
-  work: (session: Session) => Promise<Result>,
-  isRepeatable = true,
-): Promise<Result> {
-  const mayRetry = (error: unknown): boolean => isRepeatable && isConflict(error);
+export function runStatement<Result>(context: Context, work: (session: Session) => Promise<Result>): Promise<Result> {
+  let latest: Session;
+  const mayRetry = (error: unknown): boolean => latest.isRepeatable && isConflict(error);
   return retrying(context, mayRetry, () => {
-    const session = new Session(context, true);
-    return session.complete(() => work(session));
+    latest = new Session(context, true);
+    return latest.complete(() => work(latest));
   });
 }

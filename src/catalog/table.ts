@@ -9,6 +9,7 @@ import { SkepError } from '../formats/errors.ts';
 import type { Expression } from '../formats/expression/expression.ts';
 import { Scan } from '../formats/files/scan.ts';
 import type { RowInput } from '../formats/rows/input.ts';
+import { checkCondition, checkOptions, wrongArgument } from './api/arguments.ts';
 import type { PartitionInfo, PartitionSpec, TableChanges, TableDefinition } from './api/definitions.ts';
 import type { CompactionInfo, CompactionKind } from './api/reports.ts';
 import type * as Api from './api/table.ts';
@@ -80,7 +81,10 @@ export class TableHandle implements Api.Table {
     return new Date(this.#table.created_at);
   }
 
-  scan({ asOf = this.#version, ...options }: Api.TableScanOptions = {}): Scan {
+  scan(given: Api.TableScanOptions = {}): Scan {
+    checkOptions('a scan', given);
+    checkCondition(given.where);
+    const { asOf = this.#version, ...options } = given;
     const table = this.#table;
     checkKind(table, asOf === undefined ? 'files' : 'transactional', asOf === undefined ? 'a scan' : 'time travel');
     const { parseExpression, threads } = this.#context;
@@ -111,11 +115,13 @@ export class TableHandle implements Api.Table {
     return { numFiles: files.length, bytes: totalBytes(files), numRows };
   }
 
-  insert(rows: RowInput, options: Api.InsertOptions = {}): Promise<Api.WriteResult> {
+  async insert(rows: RowInput, options: Api.InsertOptions = {}): Promise<Api.WriteResult> {
+    checkOptions('an insert', options);
     return this.#write((change) => statements.insert(change, rows, { ...options, operation: 'INSERT' }), rows);
   }
 
-  overwrite(rows: RowInput, options: Api.InsertOptions = {}): Promise<Api.WriteResult> {
+  async overwrite(rows: RowInput, options: Api.InsertOptions = {}): Promise<Api.WriteResult> {
+    checkOptions('an insert', options);
     return this.#write(
       (change) => statements.insert(change, rows, { ...options, operation: 'OVERWRITE', overwrite: true }),
       rows,
@@ -126,25 +132,30 @@ export class TableHandle implements Api.Table {
     return this.#write((change) => statements.truncate(change, partition));
   }
 
-  load(paths: string | readonly string[], options: Api.LoadOptions = {}): Promise<Api.WriteResult> {
+  async load(paths: string | readonly string[], options: Api.LoadOptions = {}): Promise<Api.WriteResult> {
+    checkOptions('a load', options);
     return this.#write((change) => load(change, [paths].flat(), options));
   }
 
-  update(options: Api.UpdateOptions): Promise<Api.WriteResult> {
+  async update(options: Api.UpdateOptions): Promise<Api.WriteResult> {
+    checkOptions('an update', options);
     return this.#write((change) => statements.update(change, options));
   }
 
-  delete(options: Api.DeleteOptions = {}): Promise<Api.WriteResult> {
+  async delete(options: Api.DeleteOptions = {}): Promise<Api.WriteResult> {
+    checkOptions('a delete', options);
     return this.#write((change) => statements.deleteRows(change, options));
   }
 
   async merge(source: RowInput, options: Api.MergeOptions): Promise<Api.WriteResult> {
-    const rows = await statements.heldRows(source);
+    checkOptions('a merge', options);
+    const rows = await this.#hold(source);
     return this.#write((change) => statements.merge(change, rows, options), rows);
   }
 
   async upsert(...[source, options]: Arguments<'upsert'>): Promise<Api.WriteResult> {
-    const rows = await statements.heldRows(source);
+    checkOptions('an upsert', options);
+    const rows = await this.#hold(source);
     return this.#write((change) => statements.upsert(change, rows, options), rows);
   }
 
@@ -154,6 +165,7 @@ export class TableHandle implements Api.Table {
   }
 
   async alter(changes: TableChanges): Promise<void> {
+    checkOptions('a change to a table', changes);
     await alterTable(this.#context, this.#standalone('ALTER TABLE'), changes);
     this.#table = await this.#context.store.read((db) => reloadTable(db, this.#table));
   }
@@ -188,6 +200,7 @@ export class TableHandle implements Api.Table {
   }
 
   async compact(kind: CompactionKind, options: Api.CompactOptions = {}): Promise<CompactionInfo[]> {
+    checkOptions('a compaction', options);
     return requestCompactions(this.#context, this.#standalone('a compaction'), kind, options);
   }
 
@@ -202,7 +215,8 @@ export class TableHandle implements Api.Table {
     });
   }
 
-  restore(asOf: Api.AsOf): Promise<Api.WriteResult> {
+  async restore(asOf: Api.AsOf): Promise<Api.WriteResult> {
+    if (asOf === undefined) throw wrongArgument('a version is a whole number or a Date', asOf);
     return this.#write((change) => {
       const rows = new TableHandle(this.#context, change.target.pin.table).scan({ asOf });
       return statements.replace(change, 'RESTORE', rows);
@@ -210,11 +224,13 @@ export class TableHandle implements Api.Table {
   }
 
   changes(options: Api.ChangesOptions): Scan {
+    checkOptions('a change feed', options);
     checkKind(this.#table, 'transactional', 'a change feed');
     return changesOf(this.#context, this.#table, options);
   }
 
   follow(options: Api.ChangesOptions): AsyncIterable<Batch> {
+    checkOptions('a change feed', options);
     checkKind(this.#table, 'transactional', 'a change feed');
     return followChanges(this.#context, this.#table, options);
   }
@@ -256,14 +272,20 @@ export class TableHandle implements Api.Table {
     return inRetriedTransaction(this.#context, async (txn) => change(await partitions.openPartitioned(txn, table)));
   }
 
+  /** The source in a form that this call can read again. A statement around it still cannot be run again. */
+  async #hold(source: RowInput): Promise<RowInput> {
+    if (statements.isRepeatable(source)) return source;
+    if (this.#session) this.#session.isRepeatable = false;
+    return statements.readItems(source);
+  }
+
   async #write(statement: (change: TableChange) => Promise<number>, input: RowInput = []): Promise<Api.WriteResult> {
     this.#checkWritable();
-    const run = (session: Session): Promise<{ change: TableChange; rowsChanged: number }> =>
-      session.write(this.#table, async (change) => ({ change, rowsChanged: await statement(change) }));
-    const session = this.#session;
-    const { change, rowsChanged } = await (session
-      ? run(session)
-      : runStatement(this.#context, run, statements.isRepeatable(input)));
+    const run = (session: Session): Promise<{ change: TableChange; rowsChanged: number }> => {
+      session.isRepeatable &&= statements.isRepeatable(input);
+      return session.write(this.#table, async (change) => ({ change, rowsChanged: await statement(change) }));
+    };
+    const { change, rowsChanged } = await (this.#session ? run(this.#session) : runStatement(this.#context, run));
     const unparsed = input instanceof Scan ? input.unparsed : undefined;
     return {
       rowsChanged,

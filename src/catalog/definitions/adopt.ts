@@ -112,11 +112,11 @@ function leftoverRows(
 export async function adoptTable(
   session: Session,
   name: QualifiedName,
-  options: TableOptions & { readonly location: string; readonly validWriteIds: string },
+  { validWriteIds, ...options }: TableOptions & { readonly location: string; readonly validWriteIds: string },
 ): Promise<StoredTable> {
   const { txn } = session;
   const { context } = txn;
-  const list = parseWriteIds(options.validWriteIds);
+  const list = parseWriteIds(validWriteIds);
   await context.storage.list(userPath(options.location));
   const transactional = options.transactional || true;
   const table = await createTable(session, name, { ...options, transactional, ifNotExists: false }, 'ADOPT');
@@ -124,7 +124,7 @@ export async function adoptTable(
   const partitions = await listPartitions(layout);
   const files = await describeExisting(layout, partitions, list);
 
-  const directories = (await walkTable(context, table)).filter((entry) => parseDirectoryName(entry.name));
+  const directories = (await walkTable(context, table)).entries.filter((entry) => parseDirectoryName(entry.name));
   const known = new Set(partitions.map((partition) => folderPath(context, table, partition)));
   const misplaced = directories.find(({ folder }) => !known.has(folder));
   if (misplaced)

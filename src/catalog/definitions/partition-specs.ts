@@ -7,6 +7,7 @@ import { type DataType, findField, isText, STRING } from '../../formats/batch/ty
 import { errorAt, SkepError } from '../../formats/errors.ts';
 import { castColumn } from '../../formats/expression/cast.ts';
 import { columnFromValues } from '../../formats/rows/from-rows.ts';
+import { isRecord, wrongArgument } from '../api/arguments.ts';
 import type { PartitionSpec } from '../api/definitions.ts';
 import { labelOf } from './names.ts';
 import type { StoredTable } from './stored-table.ts';
@@ -24,6 +25,7 @@ function scalarOf(type: DataType, value: unknown): Scalar | null {
 
 /** The values that a spec gives, under the table's own names for the columns. */
 export function fixedKeys(table: StoredTable, spec: PartitionSpec = {}): Map<string, Scalar | null> {
+  if (!isRecord(spec)) throw wrongArgument('a partition is given as an object of values by column', spec);
   const keys = table.definition.partitionColumns;
   const fixed = new Map<string, Scalar | null>();
   for (const [name, value] of Object.entries(spec)) {

@@ -81,6 +81,8 @@ export class GroupCommitter implements Ingest {
   readonly #context: Context;
   readonly #table: StoredTable;
   readonly #groupRows: number;
+  /** By producer, the lowest sequence number that failed and has not been sent again. */
+  readonly #gaps = new Map<string, number>();
   #waiting: Append[] = [];
   #waitingRows = 0;
   #awaitingRoom: (() => void)[] = [];
@@ -97,7 +99,7 @@ export class GroupCommitter implements Ingest {
   append(input: RowInput, delivery?: Delivery): Promise<void> {
     return new Promise((resolve, reject) => {
       if (this.#isClosed) throw new SkepError('CLOSED', 'the ingest is closed');
-      if (delivery) checkDelivery(delivery);
+      if (delivery) this.#admit(delivery);
       this.#waiting.push({ input, delivery, resolve, reject });
       this.#waitingRows += countRows(input);
       this.#running ??= this.#run();
@@ -115,6 +117,16 @@ export class GroupCommitter implements Ingest {
   async close(): Promise<void> {
     this.#isClosed = true;
     await this.#running;
+  }
+
+  #admit(delivery: Delivery): void {
+    checkDelivery(delivery);
+    const { producerId, sequence } = delivery;
+    const gap = this.#gaps.get(producerId);
+    if (sequence === gap) this.#gaps.delete(producerId);
+    if (gap === undefined || sequence <= gap) return;
+    const advice = `send ${gap} again first, with no rows to skip it`;
+    throw new SkepError('INVALID_ARGUMENT', `the producer ${producerId} has an append that failed: ${advice}`);
   }
 
   async #run(): Promise<void> {
@@ -166,6 +178,10 @@ export class GroupCommitter implements Ingest {
   /** The producer's later appends fail too. If they committed, a repeat of this one would pass for delivered. */
   #fail(failed: Append, error: unknown, group: readonly Append[]): undefined {
     if (failed.isSettled) return;
+    if (failed.delivery) {
+      const { producerId, sequence } = failed.delivery;
+      this.#gaps.set(producerId, Math.min(sequence, this.#gaps.get(producerId) ?? sequence));
+    }
     const follows = ({ delivery }: Append): boolean =>
       !!delivery && delivery.producerId === failed.delivery?.producerId && delivery.sequence > failed.delivery.sequence;
     for (const append of [failed, ...(failed.delivery ? [...group, ...this.#waiting].filter(follows) : [])]) {

@@ -12,6 +12,7 @@ import { Scan } from '../../formats/files/scan.ts';
 import { noSuchColumn, resolveFilter } from '../../formats/files/select-columns.ts';
 import { type RowInput, runsOf } from '../../formats/rows/input.ts';
 import type { ThreadOptions } from '../../formats/workers/pool.ts';
+import { checkCondition, checkOptions, wrongArgument } from '../api/arguments.ts';
 import type { ExpressionInput, PartitionSpec } from '../api/definitions.ts';
 import type { Assignments, DeleteOptions, InsertOptions, MergeOptions, UpdateOptions } from '../api/table.ts';
 import { labelOf } from '../definitions/names.ts';
@@ -25,11 +26,6 @@ import { TransactionalChange } from './transactional-change.ts';
 /** Whether reading the input again gives the same rows. A stream or a generator would give none. */
 export function isRepeatable(input: RowInput): boolean {
   return Array.isArray(input) || input instanceof Batch || input instanceof Scan;
-}
-
-/** The input in a form that a retry can read again. */
-export async function heldRows(input: RowInput): Promise<RowInput> {
-  return isRepeatable(input) ? input : readItems(input);
 }
 
 /** The input's row objects, and copies of its batches. */
@@ -96,6 +92,7 @@ function condition(
   input: ExpressionInput | undefined,
   schema: Schema,
 ): Promise<Expression | undefined> {
+  checkCondition(input);
   return resolveFilter(input, schema, txn.context.parseExpression);
 }
 
@@ -110,6 +107,7 @@ async function assignments(
   for (const [name, value] of Object.entries(given ?? {})) {
     const assigned = fields[findField(fields, name)];
     if (!assigned) throw noSuchColumn(name, fields);
+    if (value === undefined) throw new SkepError('INVALID_ARGUMENT', `the column ${name} is given no value`);
     if (values.has(assigned.name)) throw new SkepError('INVALID_ARGUMENT', `the column ${name} is assigned twice`);
     const resolved = resolveValue(txn.context, value, schema, assigned.type);
     values.set(assigned.name, await resolved.catch((error) => Promise.reject(errorAt(`column ${name}`, error))));
@@ -140,6 +138,14 @@ function ownSchema(source: RowInput): Schema | undefined {
   return first instanceof Scan || first instanceof Batch ? first.schema : undefined;
 }
 
+function checkClauses(options: MergeOptions): void {
+  for (const name of ['whenMatched', 'whenNotMatched'] as const) {
+    const clauses: unknown = options[name] ?? [];
+    if (!Array.isArray(clauses)) throw wrongArgument(`${name} is an array of clauses`, clauses);
+    for (const clause of clauses) checkOptions(`a clause of ${name}`, clause);
+  }
+}
+
 async function mergeClauses(target: Target, options: MergeOptions, schema: Schema): Promise<MergeClause[]> {
   const clauses: MergeClause[] = [];
   for (const clause of [...(options.whenMatched ?? []), ...(options.whenNotMatched ?? [])]) {
@@ -161,6 +167,7 @@ async function mergeClauses(target: Target, options: MergeOptions, schema: Schem
 
 export async function merge(table: TableChange, source: RowInput, options: MergeOptions): Promise<number> {
   const change = asTransactional(table, 'full', 'MERGE');
+  checkClauses(options);
   const { target } = change;
   const sourceSchema = toSchema(options.sourceSchema ?? ownSchema(source) ?? tableSchema(target.layout));
   const schema = mergeSchema(target.layout, sourceSchema);
@@ -185,7 +192,9 @@ export async function upsert(
 ): Promise<number> {
   const { txn, pin, layout } = change.target;
   const sourceSchema = tableSchema(layout);
-  const clauses = upsertClauses(layout, sourceSchema, [options.key].flat());
+  const key = [options.key].flat();
+  if (key.some((name) => typeof name !== 'string')) throw wrongArgument('the key is a column or several', options.key);
+  const clauses = upsertClauses(layout, sourceSchema, key);
   const source = withDefaults(rows, sourceSchema.fields, await defaultsOf(txn.context, pin.table.definition));
   const statement = { ...threadOptions(change.target, options), source, sourceSchema, ...clauses };
   return runMerge(asTransactional(change, 'full', 'an upsert'), statement);
