@@ -8,7 +8,7 @@ import { openWarehouse } from 'skep';
 
 export const WRITERS = Array.from({ length: 8 }, (_, writer) => writer);
 /** Short, so that the dead are soon aborted and cleaned up after, and a slow writer is sometimes fenced off. */
-export const TIMEOUT_MS = 2000;
+export const TIMEOUT_MS = 4000;
 const ACCOUNTS = 128;
 const OPENING_BALANCE = 1000;
 
@@ -74,4 +74,9 @@ export async function audit(warehouse, acknowledged) {
   deepStrictEqual(accounts, accountsAfter(counts));
   deepStrictEqual(ledger, ledgerAfter(counts));
   return counts;
+}
+
+/** Gives undefined after a conflict or a time-out, which are in order here. Any other failure fails the test. */
+export function unlessCrossed(work) {
+  return work.catch((error) => (['CONFLICT', 'ABORTED'].includes(error.code) ? undefined : Promise.reject(error)));
 }

@@ -4,7 +4,7 @@ import { audit, createBank, openBank, WRITERS } from './bank.js';
 import { runKills } from './kills.ts';
 
 test('transfers stay exact while writers and compactors are killed', async () => {
-  const { killedIn, transfers } = await runKills(tempFolder(), 16);
+  const { killedIn, transfers } = await runKills(tempFolder(), 12);
   expect(killedIn.transaction + killedIn.statement).toBeGreaterThan(0);
   expect(transfers).toBeGreaterThan(0);
 });

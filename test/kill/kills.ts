@@ -6,7 +6,8 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { audit, createBank, openBank, TIMEOUT_MS, WRITERS } from './bank.js';
+import { systemClock } from '../../src/catalog/clock.ts';
+import { audit, createBank, openBank, TIMEOUT_MS, unlessCrossed, WRITERS } from './bank.js';
 
 const VICTIM = fileURLToPath(new URL('victim.js', import.meta.url));
 const ROLES = [...WRITERS, 'compactor', 'compactor'];
@@ -37,11 +38,16 @@ async function liveOnce(path, role, acknowledged) {
 }
 
 /** Once the dead have timed out, nothing of theirs may be left. */
-async function checkSettled(warehouse) {
-  await sleep(2 * TIMEOUT_MS);
-  await warehouse.upkeep.runDue();
-  deepStrictEqual(await warehouse.transactions(), []);
-  deepStrictEqual((await warehouse.check()).problems, []);
+async function checkSettled(path) {
+  const later = { ...systemClock, now: () => Date.now() + 2 * TIMEOUT_MS };
+  const warehouse = await openBank(path, { upkeep: false, clock: later });
+  try {
+    await warehouse.upkeep.runDue();
+    deepStrictEqual(await warehouse.transactions(), []);
+    deepStrictEqual((await warehouse.check()).problems, []);
+  } finally {
+    await warehouse.close();
+  }
 }
 
 /** Throws at the first wrong snapshot. `killedIn` counts the kills by what they interrupted. */
@@ -58,12 +64,7 @@ export async function runKills(path, kills, onKill) {
     }
   };
   const keepAuditing = async () => {
-    for (; left >= 0; await sleep(500)) {
-      await audit(warehouse, [...acknowledged]).then(
-        () => audits++,
-        (error) => error.code === 'ABORTED' || Promise.reject(error),
-      );
-    }
+    for (; left >= 0; await sleep(500)) if (await unlessCrossed(audit(warehouse, [...acknowledged]))) audits++;
   };
   try {
     await createBank(warehouse);
@@ -72,7 +73,7 @@ export async function runKills(path, kills, onKill) {
       left = -1;
       return Promise.allSettled(loops);
     });
-    await checkSettled(warehouse);
+    await checkSettled(path);
     const transfers = (await audit(warehouse, acknowledged)).reduce((sum, count) => sum + count);
     return { killedIn, transfers, audits };
   } finally {

@@ -3,7 +3,7 @@
 
 import { writeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { counterOf, openBank, transferOf } from './bank.js';
+import { counterOf, openBank, transferOf, unlessCrossed } from './bank.js';
 
 const [path, role] = process.argv.slice(2);
 const warehouse = await openBank(path);
@@ -12,16 +12,10 @@ const ledger = await warehouse.openTable('ledger');
 
 const say = (line) => writeSync(1, `${line}\n`);
 
-/** Says whether `work` succeeded. Any failure but a conflict or a time-out ends the process, and so fails the test. */
-async function attempt(activity, work) {
+/** Says whether `work` succeeded. */
+function attempt(activity, work) {
   say(activity);
-  try {
-    await work();
-    return true;
-  } catch (error) {
-    if (error.code !== 'CONFLICT' && error.code !== 'ABORTED') throw error;
-    return false;
-  }
+  return unlessCrossed(work().then(() => true));
 }
 
 const forms = {
@@ -57,8 +51,9 @@ const forms = {
 };
 
 async function write(writer) {
-  const [{ transfers }] = await accounts.scan({ where: `id = ${counterOf(writer)}` }).toArray();
-  for (let number = transfers + 1; ; ) {
+  let counters;
+  while (!counters) counters = await unlessCrossed(accounts.scan({ where: `id = ${counterOf(writer)}` }).toArray());
+  for (let number = counters[0].transfers + 1; ; ) {
     const transfer = { ...transferOf(writer, number), writer, number };
     const activity = transfer.form === 'transaction' ? 'transaction' : 'statement';
     if (await attempt(activity, () => forms[transfer.form](transfer))) say(number++);
