@@ -32,6 +32,8 @@ export interface CompactOptions extends ThreadOptions {
   readonly txnId: number;
   /** For a rebalance: how many files to make. The default is as many as there are writer numbers now. */
   readonly buckets?: number;
+  /** For a rebalance: an unused write id for the base. The default is the highest among the inputs. */
+  readonly writeId?: number;
   /** Runs all of it on one other thread, which does not keep the process alive and does not heed `signal`. */
   readonly background?: boolean;
 }
@@ -104,9 +106,9 @@ async function compactMinor(
 }
 
 /** The directories that the compaction may write. A minor one gives both kinds the same range, or one would hide the other. */
-function outputNames({ files }: TableSnapshot, { kind, txnId }: CompactOptions): DirectoryName[] {
+function outputNames({ files }: TableSnapshot, { kind, txnId, writeId = 0 }: CompactOptions): DirectoryName[] {
   const inputs = Array.from(new Set(files.map((file) => file.directory)), parseDirectoryName);
-  const maxWriteId = inputs.reduce((max, name) => Math.max(max, name?.maxWriteId ?? 0), 0);
+  const maxWriteId = inputs.reduce((max, name) => Math.max(max, name?.maxWriteId ?? 0), writeId);
   if (kind !== 'minor') return [{ kind: 'base', minWriteId: 0, maxWriteId, compactionTxnId: txnId }];
   if (inputs.some((name) => !name || name.kind === 'base')) {
     throw new SkepError('INVALID_ARGUMENT', 'a minor compaction takes only deltas');

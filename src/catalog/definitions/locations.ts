@@ -4,6 +4,7 @@ import { realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { mapConcurrently } from '../../acid/files/concurrency.ts';
 import { SkepError } from '../../formats/errors.ts';
 import type { Context } from '../context.ts';
 import type { Db } from '../store/rows.ts';
@@ -120,9 +121,31 @@ export async function holdsNoFile(context: Context, path: string): Promise<boole
 }
 
 /** Makes a folder whose name, and those of its new parents, survive power loss. */
-export async function makeLastingFolder(context: Pick<Context, 'storage'>, path: string): Promise<void> {
-  if ((await context.storage.stat(path))?.isDirectory) return;
-  await makeLastingFolder(context, dirname(path));
-  await context.storage.makeDirectory(path);
-  await context.storage.syncDirectory(dirname(path));
+export async function makeLastingFolder(
+  context: Pick<Context, 'storage'> & { readonly path?: string },
+  path: string,
+): Promise<void> {
+  const exists = (await context.storage.stat(path))?.isDirectory;
+  if (!exists) {
+    await makeLastingFolder(context, dirname(path));
+    await context.storage.makeDirectory(path);
+  }
+  // One that is there already, inside the warehouse, may be the work of a process that died before its sync.
+  const isInWarehouse = context.path !== undefined && isWithin(context.path, dirname(path));
+  if (!exists || isInWarehouse) await context.storage.syncDirectory(dirname(path));
+}
+
+/**
+ * Removes files or folders, and syncs the folders that held them. One that came back after a power cut, with its record
+ * gone, would stay for ever, and could pass for committed with other engines.
+ */
+export async function removeLastingly(
+  { storage }: Context,
+  paths: readonly string[],
+  folders: readonly string[] = paths.map(dirname),
+): Promise<void> {
+  for (const path of paths) await storage.remove(path);
+  await mapConcurrently(new Set(folders), async (folder) => {
+    if (await storage.stat(folder)) await storage.syncDirectory(folder);
+  });
 }

@@ -56,7 +56,7 @@ async function checkDirectory(context: Context, table: StoredTable, row: Directo
 
 /** What lies in the folders and is neither recorded nor the work of a transaction that is on record. */
 async function findStrays(context: Context, table: StoredTable): Promise<Finding[]> {
-  const entries = await walkTable(context, table);
+  const { entries } = await walkTable(context, table);
   const { rows, pins, ahead } = await context.store.read(async (db) => ({
     rows: await directoriesOf(db, table.id),
     pins: await pinsOn(db, table.id),

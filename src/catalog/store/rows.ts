@@ -101,8 +101,8 @@ export interface TransactionRow {
   id: number;
   /** The open warehouse whose heartbeats keep it alive. Null once that has let go of it, and writes no more. */
   owner: string | null;
-  /** `swept` is aborted, with its files removed once. */
-  state: 'open' | 'committed' | 'aborted' | 'swept';
+  /** `swept` is aborted, with its files removed once. `dormant` has had them removed twice, and is no longer listed. */
+  state: 'open' | 'committed' | 'aborted' | 'swept' | 'dormant';
   purpose: TransactionInfo['purpose'];
   started_at: number;
   heartbeat_at: number;

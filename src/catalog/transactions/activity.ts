@@ -74,7 +74,7 @@ export async function listTransactions(db: Db): Promise<TransactionInfo[]> {
   const rows = await db
     .selectFrom('transactions')
     .selectAll()
-    .where('state', '!=', 'committed')
+    .where('state', 'not in', ['committed', 'dormant'])
     .orderBy('id')
     .execute();
   return rows.map(describe);

@@ -5,7 +5,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { SkepError } from '../../formats/errors.ts';
 import { backOff } from '../clock.ts';
 import type { Context } from '../context.ts';
-import { makeLastingFolder, storedPath } from '../definitions/locations.ts';
+import { makeLastingFolder, removeLastingly, storedPath } from '../definitions/locations.ts';
 import { labelOf } from '../definitions/names.ts';
 import type { StoredTable } from '../definitions/stored-table.ts';
 import type { Db } from '../store/rows.ts';
@@ -146,6 +146,6 @@ export class FileMoves implements Change {
   }
 
   async tidy(): Promise<void> {
-    for (const path of this.#scratch) await this.#txn.context.storage.remove(path);
+    await removeLastingly(this.#txn.context, [...this.#scratch]);
   }
 }

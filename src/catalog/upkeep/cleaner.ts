@@ -1,10 +1,10 @@
 // The cleaner removes only what no pin and no retained version needs.
 
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { groupBy } from '../../acid/layout/group.ts';
 import type { Context } from '../context.ts';
 import { retentionMsOf } from '../definitions/layout.ts';
-import { folderPath, holdsNoFile } from '../definitions/locations.ts';
+import { folderPath, holdsNoFile, removeLastingly } from '../definitions/locations.ts';
 import { irregularPartitions, markUnexamined } from '../definitions/partition-rows.ts';
 import { findTableById, type StoredTable, updateTable } from '../definitions/stored-table.ts';
 import { type Db, type DirectoryRow, MERGED, NEVER, type PartitionRow } from '../store/rows.ts';
@@ -15,7 +15,7 @@ import { inTransaction, Txn } from '../transactions/txn.ts';
 import { settleCompactions } from './compaction-queue.ts';
 import { inspectOnce } from './folders.ts';
 import { purgeTable } from './purge-table.ts';
-import { removeLastingly, sweepEnded } from './sweep.ts';
+import { sweepEnded } from './sweep.ts';
 
 interface Garbage {
   readonly table: StoredTable;
@@ -58,10 +58,9 @@ async function findGarbage(
   return { table, oldestVersion, directories, partitions };
 }
 
-function pathsOf(context: Context, table: StoredTable, row: DirectoryRow): { path: string; folder: string }[] {
+function pathsOf(context: Context, table: StoredTable, row: DirectoryRow): string[] {
   const folder = folderPath(context, table, row.folder);
-  const paths = row.name === '' ? filesOf(row, '').map((file) => join(folder, file.name)) : [join(folder, row.name)];
-  return paths.map((path) => ({ path, folder: dirname(path) }));
+  return row.name === '' ? filesOf(row, '').map((file) => join(folder, file.name)) : [join(folder, row.name)];
 }
 
 async function forgetDirectories({ db }: Step, { table, directories }: Garbage): Promise<void> {
@@ -87,8 +86,7 @@ async function removePartition(txn: Txn, table: StoredTable, row: PartitionRow):
   });
   if (hasDirectories && !isShared) return;
   const path = folderPath(context, table, row.folder);
-  if (!isShared && (await holdsNoFile(context, path)))
-    await removeLastingly(context, [{ path, folder: dirname(path) }]);
+  if (!isShared && (await holdsNoFile(context, path))) await removeLastingly(context, [path]);
   await txn.step(async ({ db }) => {
     const named = db.deleteFrom('partitions').where('table_id', '=', table.id).where('name', '=', row.name);
     await named.where('since_version', '=', row.since_version).execute();

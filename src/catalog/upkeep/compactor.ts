@@ -2,7 +2,7 @@
 
 import { compact } from '../../acid/compact/compact.ts';
 import type { CompactionPlan } from '../../acid/compact/policy.ts';
-import { parseDirectoryName } from '../../acid/layout/names.ts';
+import { isBase, parseDirectoryName } from '../../acid/layout/names.ts';
 import type { FileRecord } from '../../acid/layout/table.ts';
 import { messageOf, SkepError } from '../../formats/errors.ts';
 import type { ThreadOptions } from '../../formats/workers/pool.ts';
@@ -20,9 +20,10 @@ import {
   updateLivePartitions,
 } from '../definitions/partition-rows.ts';
 import { requireMatching } from '../definitions/partition-specs.ts';
-import { checkKind, findTableById, reloadTable, type StoredTable } from '../definitions/stored-table.ts';
+import { checkKind, findTableById, reloadTable, type StoredTable, updateTable } from '../definitions/stored-table.ts';
 import { type CompactionRow, type Db, type DirectoryRow, MERGED, type PartitionRow } from '../store/rows.ts';
 import type { Step } from '../store/store.ts';
+import { openPins } from '../transactions/activity.ts';
 import {
   directoryRows,
   insertDirectories,
@@ -54,6 +55,19 @@ interface Job {
   readonly partition: PartitionRow;
   readonly plan: CompactionPlan;
   readonly inputs: readonly DirectoryRow[];
+  readonly writeId: number | undefined;
+}
+
+/**
+ * Of two bases with one write id Trino reads either, and a rebalance gives their rows different identities. So that of
+ * a lone base takes a new id, which Trino can use only if no lower one is open.
+ */
+async function takeWriteId(db: Db, table: StoredTable, partition: PartitionRow): Promise<number> {
+  if ((await openPins(db, table.id)).some((pin) => pin.write_id !== null)) {
+    throw conflictIn(table, partition.name, 'a rebalance must wait for open writes');
+  }
+  await updateTable(db, table.id, { last_write_id: table.last_write_id + 1 });
+  return table.last_write_id + 1;
 }
 
 /** Pins the table and chooses the inputs. Undefined if there is nothing to do. */
@@ -64,8 +78,11 @@ async function startJob(txn: Txn, step: Step, row: CompactionRow): Promise<Job |
   checkNotHalted(table);
   await txn.pinIn(step, table);
   const { plan, directories } = await propose(step.db, table, partition, row.automatic ? undefined : row.kind);
-  const names = new Set(plan?.files.map((file) => file.directory));
-  return plan && { row, table, partition, plan, inputs: directories.filter(({ name }) => names.has(name)) };
+  if (!plan) return undefined;
+  const names = new Set(plan.files.map((file) => file.directory));
+  const renumbersBase = plan.kind === 'rebalance' && [...names].every(isBase);
+  const writeId = renumbersBase ? await takeWriteId(step.db, table, partition) : undefined;
+  return { row, table, partition, plan, inputs: directories.filter(({ name }) => names.has(name)), writeId };
 }
 
 async function swap(step: Step, job: Job, files: readonly FileRecord[]): Promise<void> {
@@ -103,7 +120,7 @@ async function swap(step: Step, job: Job, files: readonly FileRecord[]): Promise
 
 async function runJob(txn: Txn, job: Job, options: RunOptions): Promise<void> {
   const { context } = txn;
-  const { row, table, partition, plan } = job;
+  const { row, table, partition, plan, writeId } = job;
   await inspectOnce(context, table);
   const layout = layoutOf(context, table, oddFolders([partition]));
   let files: FileRecord[] = [];
@@ -120,6 +137,7 @@ async function runJob(txn: Txn, job: Job, options: RunOptions): Promise<void> {
       threads: options.threads ?? context.threads,
       kind: plan.kind,
       txnId: txn.id,
+      writeId,
       buckets: row.buckets ?? undefined,
     },
   );

@@ -21,8 +21,11 @@ export interface FoundEntry extends Entry {
   readonly path: string;
 }
 
-/** The entries of a table's folder and of its partitions' folders, known to the catalog or not. */
-export async function walkTable(context: Context, table: StoredTable): Promise<FoundEntry[]> {
+/** A table's folder and its partitions' folders, known to the catalog or not, and the other entries in them. */
+export async function walkTable(
+  context: Context,
+  table: StoredTable,
+): Promise<{ folders: string[]; entries: FoundEntry[] }> {
   const irregular = await context.store.read((db) => irregularPartitions(db, table));
   const isPartitioned = table.definition.partitionColumns.length > 0;
   const leadsOn = (entry: Entry): boolean =>
@@ -45,7 +48,7 @@ export async function walkTable(context: Context, table: StoredTable): Promise<F
       .filter(leadsOn)
       .map((entry) => entry.path);
   }
-  return found.flat();
+  return { folders: [...seen], entries: found.flat() };
 }
 
 /** Tells the names that some transactions made in a table and did not commit. */
@@ -87,7 +90,7 @@ export function aheadOfCatalog({ path }: FoundEntry): string {
 /** Halts a table whose files are newer than the catalog. Each open warehouse looks once, before it changes anything. */
 export async function inspectOnce(context: Context, table: StoredTable): Promise<void> {
   if (context.inspectedTables.has(table.id)) return;
-  const entries = await walkTable(context, table);
+  const { entries } = await walkTable(context, table);
   const [ahead] = await context.store.read((db) => entriesAhead(db, table.id, entries));
   if (ahead) {
     const halted = aheadOfCatalog(ahead);

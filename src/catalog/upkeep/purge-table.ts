@@ -9,6 +9,7 @@ import {
   folderPath,
   holdsNoFile,
   isWithin,
+  removeLastingly,
   tablePath,
   tablesInside,
 } from '../definitions/locations.ts';
@@ -50,7 +51,7 @@ async function removeFolders(context: Context, table: StoredTable): Promise<void
     const inside = await context.store.read((db) => tablesInside(context, db, path, table.id));
     const others = inside.filter((other) => other.definition.kind === 'managed' || tablePath(context, other) !== path);
     if (isGuarded || others.length > 0 || (table.version < 0 && !(await holdsNoFile(context, path)))) continue;
-    await context.storage.remove(path);
+    await removeLastingly(context, [path]);
   }
 }
 

@@ -2,22 +2,14 @@
 
 import { groupBy } from '../../acid/layout/group.ts';
 import type { Context } from '../context.ts';
+import { removeLastingly } from '../definitions/locations.ts';
 import { findTableById, type StoredTable } from '../definitions/stored-table.ts';
 import type { Db, TransactionRow } from '../store/rows.ts';
 import { forgetTransaction, type OwnedPin, pinsOn } from '../transactions/activity.ts';
 import { recoverMoves } from '../transactions/moves.ts';
-import { checkNotHalted, type FoundEntry, inspectOnce, walkTable, workOf } from './folders.ts';
+import { checkNotHalted, inspectOnce, walkTable, workOf } from './folders.ts';
 
-/** A directory that came back after a power cut, with its record gone, could pass for committed with other engines. */
-export async function removeLastingly(
-  { storage }: Context,
-  entries: readonly Pick<FoundEntry, 'path' | 'folder'>[],
-): Promise<void> {
-  for (const [folder, inside] of groupBy(entries, (entry) => entry.folder)) {
-    for (const { path } of inside) await storage.remove(path);
-    if (await storage.stat(folder)) await storage.syncDirectory(folder);
-  }
-}
+const LONGEST_STALL_MS = 7 * 24 * 3_600_000;
 
 async function endedPins(db: Db, tableId?: number): Promise<OwnedPin[]> {
   return (await pinsOn(db, tableId)).filter(({ state }) => state !== 'open');
@@ -33,16 +25,21 @@ export async function sweepTable(context: Context, table: StoredTable): Promise<
     await inspectOnce(context, table);
   }
   const isGarbage = workOf(pins);
-  await removeLastingly(
-    context,
-    (await walkTable(context, table)).filter(({ name }) => isGarbage(name)),
-  );
+  const { folders, entries } = await walkTable(context, table);
+  const garbage = entries.filter(({ name }) => isGarbage(name)).map(({ path }) => path);
+  // What is not there may have been removed by someone who never got to sync, so every folder is synced.
+  await removeLastingly(context, garbage, folders);
   return true;
 }
 
-/** An owner that was cut off may write until it notices, so its files are looked for again after a second time-out. */
-function isSettled(row: TransactionRow, now: number): boolean {
-  return row.owner === null || row.purpose === 'read' || now >= row.heartbeat_at + 2 * row.timeout_ms;
+/**
+ * What a sweep now would make of a record. An owner that was cut off may write until it notices, and die before it
+ * says so. So its files are looked for again after a second time-out, and a last time a week later.
+ */
+function stateAfterSweep(row: TransactionRow, now: number): 'swept' | 'dormant' | 'forgotten' {
+  const overdueMs = now - (row.heartbeat_at + 2 * row.timeout_ms);
+  if (row.owner === null || row.purpose === 'read' || overdueMs >= LONGEST_STALL_MS) return 'forgotten';
+  return overdueMs >= 0 ? 'dormant' : 'swept';
 }
 
 /** Gives the failures, after sweeping all that it can. */
@@ -52,7 +49,7 @@ export async function sweepEnded(context: Context): Promise<unknown[]> {
     ended: await db.selectFrom('transactions').selectAll().where('state', '!=', 'open').execute(),
     pins: await endedPins(db),
   }));
-  const due = new Map(ended.filter((row) => row.state !== 'swept' || isSettled(row, now)).map((row) => [row.id, row]));
+  const due = new Map(ended.filter((row) => row.state !== stateAfterSweep(row, now)).map((row) => [row.id, row]));
   const failures: unknown[] = [];
   for (const [tableId, onTable] of groupBy(
     pins.filter((pin) => due.has(pin.transaction_id)),
@@ -65,8 +62,9 @@ export async function sweepEnded(context: Context): Promise<unknown[]> {
   if (due.size === 0) return failures;
   await context.store.write(async ({ db }) => {
     for (const row of due.values()) {
-      if (isSettled(row, now)) await forgetTransaction(db, row.id);
-      else await db.updateTable('transactions').set({ state: 'swept' }).where('id', '=', row.id).execute();
+      const state = stateAfterSweep(row, now);
+      if (state === 'forgotten') await forgetTransaction(db, row.id);
+      else await db.updateTable('transactions').set({ state }).where('id', '=', row.id).execute();
     }
   }, 'volatile');
   return failures;
