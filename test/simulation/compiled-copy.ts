@@ -2,12 +2,13 @@
 // message to another thread, which would let real time decide the order of steps.
 
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { copyFileSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Fault } from './hive-faults.ts';
+import type { Summary } from './main.ts';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
@@ -20,6 +21,13 @@ export class CompiledCopy {
     for (const name of ['node_modules', 'dist']) symlinkSync(join(ROOT, name), join(this.folder, name), 'junction');
     const options = ['--project', join(ROOT, 'test/simulation'), '--noCheck', '--outDir', this.folder];
     execFileSync(process.execPath, [join(ROOT, 'node_modules/typescript/bin/tsc'), ...options], { stdio: 'inherit' });
+  }
+
+  simulate(first: number, count: number, ...flags: string[]): Summary {
+    const command = [this.main, String(first), String(count), '--json', ...flags];
+    return JSON.parse(
+      spawnSync(process.execPath, command, { encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] }).stdout,
+    );
   }
 
   /** The copy has the fault while `work` runs. */

@@ -33,7 +33,7 @@ export const HIVE_FAULTS: readonly Fault[] = [
     finding: /version \d+ of|a scan gave|Trino reads|its snapshot/,
   },
   {
-    name: 'HIVE-21052: the directories of an aborted write are not looked for in unrecorded partitions',
+    name: 'HIVE-21052: the directories of an aborted write to dynamic partitions are not found',
     file: 'src/catalog/upkeep/sweep.js',
     sound: 'isGarbage(name))',
     faulty: 'isGarbage(name) && table.definition.partitionColumns.length === 0)',

@@ -26,7 +26,7 @@ const LAZILY_LOADED = [
   'formats/keys',
   'formats/orc',
 ];
-const SEEDS_PER_PROGRESS_LINE = 5000;
+const SEEDS_PER_PROGRESS_LINE = 1000;
 
 /** Loading a module takes real time, which the scheduler does not wait for. */
 async function loadModules(): Promise<void> {
@@ -54,8 +54,9 @@ for (let seed = first; seed < first + count && !(values.bail && summary.failures
     await simulate(seed, catalog, trace);
     summary.passed++;
   } catch (error) {
-    summary.failures.push({ seed, message: messageOf(error) });
-    print(`seed ${seed} fails: ${messageOf(error).replaceAll(/\s+/g, ' ')}`);
+    const message = messageOf(error).replaceAll(/\s+/g, ' ');
+    summary.failures.push({ seed, message });
+    print(`seed ${seed} fails: ${message}`);
     trace.log(String((error as Error).stack));
   }
   for (const situation of trace.reached) reached[situation]++;

@@ -31,7 +31,7 @@ const OPERATIONS = {
 const OPERATION_WEIGHTS: Record<keyof typeof OPERATIONS, number> = {
   loneStatement: 6,
   longTransaction: 3,
-  ingest: 1,
+  ingest: 2,
   compact: 5,
   clean: 3,
   runDue: 1,
@@ -42,7 +42,7 @@ const OPERATION_WEIGHTS: Record<keyof typeof OPERATIONS, number> = {
 };
 
 /** Past every retention period and time-out. */
-const LONG_AFTER_MS = 3 * 24 * 3_600_000;
+const LONG_AFTER_MS = 8 * 24 * 3_600_000;
 
 function someTable(random: Random, name: string): ModelTable {
   const [isInsertOnly, isPartitioned, isBucketed] = [0.15, 0.3, 0.25].map((share) => random.chance(share));
@@ -50,6 +50,7 @@ function someTable(random: Random, name: string): ModelTable {
 }
 
 async function createAndFill(client: Client, table: ModelTable): Promise<void> {
+  const { random } = client.machine;
   const { name, isInsertOnly, isPartitioned, isBucketed } = table.shape;
   client.process.log(`creates ${JSON.stringify(table.shape)}`);
   await client.process.warehouse.createTable(name, {
@@ -58,7 +59,7 @@ async function createAndFill(client: Client, table: ModelTable): Promise<void> {
     transactional: isInsertOnly ? 'insert-only' : 'full',
     properties: { 'compactorthreshold.hive.compactor.delta.num.threshold': '2' },
   });
-  for (let left = client.machine.random.between(0, 2); left > 0; left--) await loneStatement(client, table);
+  for (let left = random.between(0, 2); left > 0; left--) await random.pick([loneStatement, ingest])(client, table);
 }
 
 async function auditHistory(client: Client, table: ModelTable): Promise<void> {

@@ -29,8 +29,8 @@ async function commit(client: Client, attempt: Attempt, work: () => Promise<unkn
   referee.attempts.delete(process);
   if (error) {
     assert(attempt.outcome?.isReportedFailed ?? true, `a transaction committed, and then reported: ${error.message}`);
-    if (error.code !== 'IO_ERROR') return;
-    machine.trace.reach(attempt.outcome ? 'failed commit that stood' : 'failed commit that did not stand');
+    if (attempt.outcome) machine.trace.reach('failed commit that stood');
+    else if (error.code === 'IO_ERROR') machine.trace.reach('write undone after a failure');
   } else if (!attempt.outcome) {
     const { drafts } = replay(attempt.statements, attempt.snapshotTick ?? Number.POSITIVE_INFINITY);
     assert(![...drafts.values()].some((draft) => draft.isChanged), 'an acknowledged commit made no version');
@@ -53,8 +53,8 @@ export async function loneStatement(client: Client, table?: ModelTable): Promise
   await runAlone(client, nextStatement(client, table));
 }
 
-export async function ingest(client: Client): Promise<void> {
-  const statement = someAppends(client.machine.random, client.someTable());
+export async function ingest(client: Client, table = client.someTable()): Promise<void> {
+  const statement = someAppends(client.machine.random, table);
   const { outcome } = await runAlone(client, statement);
   if (outcome && outcome.rowsChanged < statement.appendCount) client.machine.trace.reach('repeated delivery');
 }

@@ -80,7 +80,8 @@ export function connect(process: Process): Backend {
     },
     async commit() {
       const access = open as Access;
-      const isFailing = access !== 'read' && fails();
+      // A synced commit has more ways to go wrong.
+      const isFailing = access !== 'read' && (fails() || (access === 'durable' && (fails() || fails())));
       if (isFailing && random.chance(0.5)) throw failure();
       await catalog.commit(access);
       open = undefined;

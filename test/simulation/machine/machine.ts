@@ -9,7 +9,7 @@ import { Scheduler, settled } from './scheduler.ts';
 import type { Trace } from './trace.ts';
 
 const MOST_STEPS = 200_000;
-const JUMPS_MS = [0.3, 1.1, 1.1, 2.2, 400].map((timeouts) => Math.round(timeouts * TRANSACTION_TIMEOUT_MS));
+const JUMPS_MS = [0.3, 1.1, 1.1, 2.2, 300].map((timeouts) => Math.round(timeouts * TRANSACTION_TIMEOUT_MS));
 
 /** The chance of each accident at a step, in a run that has that kind at all. */
 const RATES = {
@@ -17,7 +17,7 @@ const RATES = {
   catalogFailure: 0.025,
   diskFills: 0.003,
   crash: 0.005,
-  powerCut: 0.003,
+  powerCut: 0.007,
   stall: 0.015,
   clockJump: 0.008,
 };

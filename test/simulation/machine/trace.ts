@@ -13,7 +13,7 @@ export const SITUATIONS = [
   'power cut forgot a name',
   'power cut forgot a catalog write',
   'failed commit that stood',
-  'failed commit that did not stand',
+  'write undone after a failure',
   'conflict',
   'statement retried',
   'commit out of write id order',
