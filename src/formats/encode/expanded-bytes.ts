@@ -1,4 +1,3 @@
-import type { Batch } from '../batch/batch.ts';
 import { type Column, columnBytes } from '../batch/column.ts';
 
 /** About what a column takes if its dictionaries are given up. */
@@ -14,8 +13,4 @@ export function expandedBytes(column: Column): number {
     default:
       return columnBytes(column);
   }
-}
-
-export function expandedBatchBytes({ columns }: Batch): number {
-  return columns.reduce((sum, column) => sum + expandedBytes(column), 0);
 }
