@@ -4,9 +4,10 @@ import { createWriter, type WriterOptions } from '../formats/files/create-writer
 import { formatToWrite } from '../formats/files/detect.ts';
 import { formatEntry } from '../formats/files/registry.ts';
 import { timestampUnitOf } from '../formats/files/timestamp-unit.ts';
+import { isInferenceMisfit } from '../formats/infer/sample.ts';
 import { isUnitMisfit } from '../formats/time/ticks.ts';
 import type { ScanFlags } from './cat.ts';
-import { formatOptions, openInput } from './inputs.ts';
+import { formatOptions, type Input, openInput, rereadable } from './inputs.ts';
 import { standardOutput } from './stdout.ts';
 import { counted, interruptible, say, withProgress } from './terminal.ts';
 
@@ -31,11 +32,8 @@ async function writeAll(batches: AsyncIterable<Batch>, path: string, options: Wr
   }
 }
 
-/** `skep convert`. It makes new data, so a value that does not parse is an error and never NULL. */
-export async function convert(inputPath: string, outputPath: string, flags: ConvertFlags): Promise<void> {
+async function writeInput(input: Input, outputPath: string, flags: ConvertFlags): Promise<void> {
   const { columns, where, limit, threads, format, compression, overwrite } = flags;
-  if (outputPath === '-' && !format) throw new SkepError('INVALID_ARGUMENT', 'standard output needs --format');
-  const input = await openInput(inputPath, flags, true);
   await interruptible(async (signal) => {
     const scan = input.scan({ columns, where, limit, threads, signal });
     const options = { compression, ...formatOptions(flags.write), format, schema: scan.schema, threads, overwrite };
@@ -49,4 +47,16 @@ export async function convert(inputPath: string, outputPath: string, flags: Conv
     });
     if (process.stderr.isTTY) say(`Wrote ${counted(numRows, 'row')} to ${outputPath}`);
   });
+}
+
+/** `skep convert`. It makes new data, so a value that does not parse is an error and never NULL. */
+export async function convert(inputPath: string, outputPath: string, flags: ConvertFlags): Promise<void> {
+  if (outputPath === '-' && !flags.format) throw new SkepError('INVALID_ARGUMENT', 'standard output needs --format');
+  const path = await rereadable(inputPath);
+  const attempt = async (read: ConvertFlags['read']): Promise<void> =>
+    writeInput(await openInput(path, { ...flags, read }, true), outputPath, flags);
+  const fromAllRows = { inferFromAll: 'true', ...flags.read };
+  // If a late row breaks the inferred types, a file can be started again. What went to standard output cannot.
+  if (outputPath === '-') return attempt(flags.limit === undefined ? fromAllRows : flags.read);
+  await attempt(flags.read).catch((error) => (isInferenceMisfit(error) ? attempt(fromAllRows) : Promise.reject(error)));
 }

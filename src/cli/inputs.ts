@@ -1,7 +1,7 @@
 // What `cat`, `meta` and `convert` read: files, folders, URLs and standard input.
 
 import { createReadStream, createWriteStream, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Schema } from '../formats/batch/types.ts';
@@ -27,12 +27,17 @@ export interface Input {
   scan(options: ScanOptions): Scan;
 }
 
+/** Text that looks like a number or a boolean is one, except in the options that mark out a file's text. */
+function optionValue(name: string, text: string): unknown {
+  if (/delimiter$/i.test(name)) return text.replaceAll('\\t', '\t');
+  return name !== 'nullText' && /^(true|false|0|[1-9]\d*|0\.\d+)$/.test(text) ? JSON.parse(text) : text;
+}
+
 /** `name=value` flags as a format's options. Names with a dot are Hive's properties. */
 export function formatOptions(pairs: Record<string, string> = {}): OpenOptions {
   const entries = Object.entries(pairs);
   const properties = entries.filter(([name]) => name.includes('.'));
-  const typed = (text: string): unknown => (/^(true|false|0|[1-9]\d*|0\.\d+)$/.test(text) ? JSON.parse(text) : text);
-  const named = entries.filter(([name]) => !name.includes('.')).map(([name, text]) => [name, typed(text)]);
+  const named = entries.filter(([name]) => !name.includes('.')).map(([name, text]) => [name, optionValue(name, text)]);
   return { ...Object.fromEntries(named), ...(properties.length > 0 && { properties: Object.fromEntries(properties) }) };
 }
 
@@ -40,7 +45,13 @@ function openOptions(
   { inputFormat, schema, serde, delimiter, header, read }: InputFlags,
   strict: boolean,
 ): OpenOptions {
-  const given = { format: inputFormat, schema, serde, delimiter: delimiter === '\\t' ? '\t' : delimiter, header };
+  const given = {
+    format: inputFormat,
+    schema,
+    serde,
+    delimiter: delimiter && optionValue('delimiter', delimiter),
+    header,
+  };
   return {
     ...formatOptions(read),
     ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
@@ -52,6 +63,10 @@ function openOptions(
 async function spool(path: string): Promise<string> {
   const folder = mkdtempSync(join(tmpdir(), 'skep-'));
   process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
+  // A signal that nothing else handles would end the process without that.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    process.on(signal, () => process.listenerCount(signal) === 1 && process.exit(128 + constants.signals[signal]));
+  }
   const copy = join(folder, 'standard input');
   const source = path === '-' ? process.stdin : createReadStream(path);
   await pipeline(source, createWriteStream(copy)).catch((error) => Promise.reject(fileSystemError(path, error)));
@@ -62,9 +77,13 @@ export async function isFolder(path: string): Promise<boolean> {
   return path !== '-' && (await localStorage().stat(path))?.isDirectory === true;
 }
 
+/** A path at which the input can be read any number of times. */
+export async function rereadable(path: string): Promise<string> {
+  return path === '-' || (await localStorage().stat(path))?.isSpecial ? spool(path) : path;
+}
+
 export async function openInputFile(path: string, flags: InputFlags, strict = false): Promise<FileReader> {
-  const isPipe = path === '-' || (await localStorage().stat(path))?.isSpecial;
-  return openFile(isPipe ? await spool(path) : path, openOptions(flags, strict));
+  return openFile(await rereadable(path), openOptions(flags, strict));
 }
 
 /** With `strict`, text that does not parse as its type is an error and not NULL. */

@@ -10,6 +10,8 @@ import type { FormatOptions } from '../../formats/files/format.ts';
 import { type FileOptions, formatOptionsOf } from '../../formats/files/options.ts';
 import { formatEntry, formatNamed } from '../../formats/files/registry.ts';
 import type { Scan, ScanOptions } from '../../formats/files/scan.ts';
+import { widestSchema } from '../../formats/infer/merge.ts';
+import type { SampledOptions } from '../../formats/infer/sample.ts';
 import { localStorage } from '../../formats/storage/local.ts';
 import { type InputFile, resolveStorage, type Storage, storageRef } from '../../formats/storage/storage.ts';
 import { mapConcurrently } from '../files/concurrency.ts';
@@ -97,14 +99,16 @@ function placesByAge(folders: readonly Folder[]): { partition: string; directory
 interface Sample {
   readonly format: string;
   readonly schema: Schema;
+  readonly isInferred?: boolean;
 }
 
 async function sampleOf(
   input: InputFile,
   { format, options }: { format?: string; options: FormatOptions },
 ): Promise<Sample> {
-  const entry = format ? formatEntry(format) : await formatToRead(input, options.schema !== undefined);
-  return { format: entry.name, schema: (await openReader(input, { format: entry.implementation, options })).schema };
+  const entry = format ? formatEntry(format) : await formatToRead(input, options);
+  const { schema, isInferred } = await openReader(input, { format: entry.implementation, options });
+  return { format: entry.name, schema, isInferred };
 }
 
 /** Describes the newest file that opens. One that is still being written may not. */
@@ -152,6 +156,21 @@ async function listSnapshot(
   return hasEvents ? listAll({ ...layout, kind: 'full-acid' }, folders, writeIds) : snapshot;
 }
 
+/** Each file of CSV or JSON tells types of its own, so all are read with those that hold every file's. */
+async function withWidestSchema(snapshot: TableSnapshot, format: string): Promise<TableSnapshot> {
+  const { layout } = snapshot;
+  const { options } = layout.format;
+  const storage = await resolveStorage(layout.storage);
+  const samples = await mapConcurrently(snapshot.files, (file) =>
+    withInput(storage, locate(layout, file), async (input) =>
+      input.size > 0 ? [await sampleOf(input, { format, options })] : [],
+    ),
+  );
+  const schema = widestSchema(samples.flat().map((sample) => sample.schema));
+  const widened: SampledOptions = { ...options, folderSchema: schema };
+  return { ...snapshot, layout: { ...layout, schema, format: { ...layout.format, options: widened } } };
+}
+
 /** Opens a table's folder that Hive, Trino or skep wrote, with no catalog. */
 export async function openTableDirectory(path: string, options: DirectoryOptions = {}): Promise<TableDirectory> {
   const { validWriteIds: _list, assumeCommitted: _assume, parseExpression, ...fileOptions } = options;
@@ -169,7 +188,8 @@ export async function openTableDirectory(path: string, options: DirectoryOptions
     schema: bare.format.options.schema ?? events?.rowSchema ?? sample.schema,
     format: { ...bare.format, format: formatNamed(sample.format) },
   };
-  const snapshot = await listSnapshot(described, folders, writeIds);
+  const listed = await listSnapshot(described, folders, writeIds);
+  const snapshot = sample.isInferred ? await withWidestSchema(listed, sample.format) : listed;
   const { layout } = snapshot;
   return {
     snapshot,

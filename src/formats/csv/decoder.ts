@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { asBuffer } from '../batch/column.ts';
-import { isNested } from '../batch/types.ts';
+import { type DataType, isNested } from '../batch/types.ts';
 import { findLostDigits } from '../infer/numbers.ts';
 import { findBadUtf8 } from '../infer/sample.ts';
 import { JsonReader } from '../json/value-reader.ts';
@@ -10,7 +10,7 @@ import { PARSE_FLAG } from '../kernels/text.ts';
 import { findGrid, type Grid, gridColumn } from '../serde/grid.ts';
 import { decodedFields, mergeUnparsed } from '../serde/records.ts';
 import type { DecodedRecords, RecordDecoder, Unparsed } from '../serde/serde.ts';
-import { allFailures, type Parsing, parseBase64, parseInTurns, parseRewritten } from '../serde/span-columns.ts';
+import { allFailures, type Parsing, parseBase64, parseInTurns, rewriteSpans } from '../serde/span-columns.ts';
 import { EMPTY_MARKER, type ParsedColumn, SpanParser } from '../values/span-parser.ts';
 import type { Spans } from '../values/spans.ts';
 import type { CsvColumn, CsvLayout } from './layout.ts';
@@ -18,17 +18,15 @@ import { NULL_TEXT, QUOTE } from './options.ts';
 import { rewriterOf } from './spelling.ts';
 import { splitFields } from './split.ts';
 
-const FLAGS = PARSE_FLAG.strict | PARSE_FLAG.emptyIsNull | PARSE_FLAG.blanksAround | PARSE_FLAG.shortBooleans;
+const FLAGS = PARSE_FLAG.strict | PARSE_FLAG.emptyIsNull | PARSE_FLAG.blanksAround;
 
-function isSimple({ type, spelling }: CsvColumn): boolean {
-  return spelling === 'standard' && type.kind !== 'binary' && !isNested(type);
+function isSimple(type: DataType): boolean {
+  return type.kind !== 'binary' && !isNested(type);
 }
 
-function parseSpecial(spans: Spans, { type, spelling }: CsvColumn, parsing: Parsing): ParsedColumn {
-  if (isNested(type)) return new JsonReader({ isStrict: true }, parsing.scratch, parsing.arena).read(spans, type);
-  return type.kind === 'binary'
-    ? parseBase64(spans, parsing)
-    : parseRewritten(spans, type, rewriterOf(spelling), parsing);
+function parseSpecial(spans: Spans, type: DataType, parsing: Parsing): ParsedColumn {
+  if (type.kind === 'binary') return parseBase64(spans, parsing);
+  return new JsonReader({ isStrict: true }, parsing.scratch, parsing.arena).read(spans, type);
 }
 
 function findMisshapen(counts: Int32Array, { width, shortRows }: CsvLayout): Unparsed | undefined {
@@ -50,18 +48,20 @@ function mayHaveBlankLine({ lines: { address, stride, count }, width }: Grid): b
 }
 
 export function csvDecoder(layout: CsvLayout, columns: readonly CsvColumn[]): RecordDecoder {
-  const { dialect, width } = layout;
+  const { dialect, width, isInferred } = layout;
+  const flags = FLAGS | (isInferred ? 0 : PARSE_FLAG.shortBooleans);
   const parseColumns = (spans: readonly Spans[], numRows: number, parsing: Parsing): DecodedRecords => {
     const { syntax, scratch, arena } = parsing;
-    const parsers = columns.map((column, at) =>
-      isSimple(column) ? new SpanParser(spans[at], column.type, syntax, scratch) : undefined,
+    const standard = columns.map(({ spelling }, at) =>
+      spelling === 'standard' ? spans[at] : rewriteSpans(spans[at], rewriterOf(spelling), parsing),
+    );
+    const parsers = columns.map(({ type }, at) =>
+      isSimple(type) ? new SpanParser(standard[at], type, syntax, scratch) : undefined,
     );
     parseInTurns(parsers, numRows);
-    const parsed = columns.map((column, at) => {
-      const result = parsers[at]?.finish(arena) ?? parseSpecial(spans[at], column, parsing);
-      return layout.isInferred
-        ? { ...result, ...allFailures([result, findLostDigits(spans[at], column.type)]) }
-        : result;
+    const parsed = columns.map(({ type }, at) => {
+      const result = parsers[at]?.finish(arena) ?? parseSpecial(spans[at], type, parsing);
+      return isInferred ? { ...result, ...allFailures([result, findLostDigits(standard[at], type)]) } : result;
     });
     return decodedFields(parsed, spans, columns, numRows);
   };
@@ -71,7 +71,7 @@ export function csvDecoder(layout: CsvLayout, columns: readonly CsvColumn[]): Re
       withScratch((scratch) => {
         const { fields, counts } = splitFields(records, dialect, width, scratch);
         const spans = columns.map(({ index }) => fields[index]);
-        const decoded = parseColumns(spans, counts.length, { syntax: { flags: FLAGS }, scratch, arena });
+        const decoded = parseColumns(spans, counts.length, { syntax: { flags }, scratch, arena });
         return {
           ...decoded,
           unparsed: mergeUnparsed([findBadUtf8(records), findMisshapen(counts, layout), decoded.unparsed]),
@@ -84,7 +84,7 @@ export function csvDecoder(layout: CsvLayout, columns: readonly CsvColumn[]): Re
         const grid = findGrid(text, dialect.delimiter, NULL_TEXT.charCodeAt(0), scratch);
         if (grid?.width !== width || grid.lines.count > mostRows || mayHaveBlankLine(grid)) return undefined;
         const spans = columns.map(({ index }) => gridColumn(grid, index));
-        const syntax = { flags: FLAGS, nullMarker: EMPTY_MARKER };
+        const syntax = { flags, nullMarker: EMPTY_MARKER };
         return parseColumns(spans, grid.lines.count, { syntax, scratch, arena });
       }),
   };

@@ -1,46 +1,60 @@
 import { extname } from 'node:path';
 import type { Batch } from '../batch/batch.ts';
 import { findField } from '../batch/types.ts';
-import type { FileFormat, FormatReader, ReadRequest } from '../files/format.ts';
+import { type FileFormat, type FormatReader, PART_BYTES, type ReadRequest } from '../files/format.ts';
 import { exactBatches } from '../infer/sample.ts';
+import { inferLayout } from '../infer/widen.ts';
 import { mostRecordsOfWidth } from '../serde/records.ts';
 import type { InputFile } from '../storage/storage.ts';
-import { LINES } from '../text/framing.ts';
-import { openRange, planRanges, type TextRange } from '../text/parts.ts';
+import { isPlain, openRange, planAtRecords, type TextRange, wholeRange } from '../text/parts.ts';
+import type { DecodedBlock } from '../text/record-reader.ts';
 import { csvDecoder } from './decoder.ts';
-import { type CsvLayout, findLayout } from './layout.ts';
-import { type CsvOptions, QUOTE } from './options.ts';
+import { readHead, rowsPosition } from './head.ts';
+import { type CsvColumn, type CsvLayout, findLayout } from './layout.ts';
+import type { CsvOptions } from './options.ts';
 import { csvFraming } from './split.ts';
 
 type CsvPart = TextRange & CsvLayout;
 
 const ENCODER = { module: new URL(`encoder${extname(import.meta.url)}`, import.meta.url).href, name: 'csvEncoding' };
 
+async function* decodeCsv(file: InputFile, part: CsvPart, columns: readonly CsvColumn[]): AsyncGenerator<DecodedBlock> {
+  const reader = await openRange(file, part, csvFraming(part.dialect.delimiter));
+  await reader.skipTo(part.position);
+  yield* reader.decode(csvDecoder(part, columns), mostRecordsOfWidth(part.width));
+}
+
+/** A line may lie inside quotes however much it looks like a row, so sharing out a file takes a quick pass over it. */
+async function planCsv(file: InputFile, layout: CsvLayout, request: ReadRequest): Promise<CsvPart[]> {
+  const { coding, position, dialect } = layout;
+  const isPassCheap = isPlain(coding) && request.expectedRows === undefined && !/^https?:/i.test(file.name);
+  const ranges = isPassCheap
+    ? await planAtRecords(file, position, csvFraming(dialect.delimiter), PART_BYTES)
+    : [wholeRange(file, coding)];
+  return ranges.map((range) => ({ ...range, ...layout }));
+}
+
 async function openCsv(file: InputFile, options: CsvOptions): Promise<FormatReader<CsvPart>> {
-  const { coding, hasLineInField, ...layout } = await findLayout(file, options);
+  const head = await readHead(file, options);
+  const layout = await inferLayout<CsvLayout>(file, options, {
+    framing: csvFraming(head.dialect.delimiter),
+    position: rowsPosition(head),
+    infer: (lateSamples) => findLayout(file, head, lateSamples, options),
+    decode: (tried, position) =>
+      decodeCsv(file, { ...wholeRange(file, head.coding), ...tried, position }, tried.columns),
+  });
   const delimiter = String.fromCharCode(layout.dialect.delimiter);
   return {
     schema: { fields: layout.columns.map(({ name, type }) => ({ name, type })) },
-    plan: async () => planRanges(file, coding, !hasLineInField).map((range) => ({ ...range, ...layout })),
-    describe: async () => ({ details: { delimiter, compression: coding.codec?.name ?? 'none' } }),
+    isInferred: layout.isInferred,
+    plan: (request) => planCsv(file, layout, request),
+    describe: async () => ({ details: { delimiter, compression: head.coding.codec?.name ?? 'none' } }),
   };
 }
 
-/**
- * A line inside a quoted field seldom has paired quotes and a whole record's delimiters. If one does, and a part starts
- * there, the part before it ends inside the quotes, which is an error and never a wrong row.
- */
-function isLikelyRecord(line: Uint8Array, { dialect, width }: CsvLayout): boolean {
-  const count = (wanted: number): number => line.filter((byte) => byte === wanted).length;
-  return count(QUOTE) % 2 === 0 && count(dialect.delimiter) >= width - 1;
-}
-
-async function* readCsv(file: InputFile, part: CsvPart, { schema }: ReadRequest): AsyncGenerator<Batch> {
+function readCsv(file: InputFile, part: CsvPart, { schema }: ReadRequest): AsyncGenerator<Batch> {
   const columns = schema.fields.map(({ name }) => part.columns[findField(part.columns, name)]);
-  const alignment = { lines: LINES, isRecord: (line: Uint8Array) => isLikelyRecord(line, part) };
-  const reader = await openRange(file, part, csvFraming(part.dialect.delimiter), alignment);
-  await reader.skipTo(part.position);
-  yield* exactBatches(file, part, reader.decode(csvDecoder(part, columns), mostRecordsOfWidth(part.width)), schema);
+  return exactBatches(file, part, decodeCsv(file, part, columns), schema);
 }
 
 function formatWith(defaults: CsvOptions): FileFormat<CsvPart, CsvOptions> {

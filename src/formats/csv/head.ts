@@ -103,6 +103,11 @@ function hasSpacedDelimiters({ data, starts, ends }: ByteRanges, header: number,
   return fields.slice(1).every((field) => field.startsWith(' '));
 }
 
+/** Where in the text the rows start. */
+export function rowsPosition({ position, records, headerRow, bytes }: CsvHead): number {
+  return position + (records.starts[headerRow + 1] ?? bytes.length);
+}
+
 export async function readHead(file: InputFile, options: CsvOptions): Promise<CsvHead> {
   const { delimiter, ...sample } = await sampleRecords(file, options);
   const records = csvFraming(delimiter).split(sample.bytes, new Arena());

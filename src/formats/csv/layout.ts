@@ -1,16 +1,18 @@
 // Telling a CSV file's columns from its header and first rows.
 
+import { Arena } from '../batch/arena.ts';
 import { type Field, findField, type Schema } from '../batch/types.ts';
 import { SkepError } from '../errors.ts';
+import type { Sample } from '../infer/sample.ts';
 import { invalidSetting } from '../serde/properties.ts';
 import { quoteText, sliceRecords } from '../serde/records.ts';
 import type { InputFile } from '../storage/storage.ts';
 import { LINES } from '../text/framing.ts';
 import { lineAt, type TextCoding } from '../text/parts.ts';
-import { type CsvHead, nameKey, type Row, readHead } from './head.ts';
+import { type CsvHead, nameKey, type Row, rowsPosition } from './head.ts';
 import type { CsvOptions } from './options.ts';
 import { inferReading, type Reading, readingOfType, type Spelling } from './spelling.ts';
-import { type Dialect, readCells } from './split.ts';
+import { csvFraming, type Dialect, readCells } from './split.ts';
 
 export interface CsvColumn extends Field {
   /** Its place in a record. */
@@ -19,6 +21,7 @@ export interface CsvColumn extends Field {
 }
 
 export interface CsvLayout {
+  readonly coding: TextCoding;
   readonly dialect: Dialect;
   readonly columns: readonly CsvColumn[];
   /** The fields in a record. */
@@ -80,10 +83,11 @@ function readColumn(cells: Row, field: Field | undefined, options: CsvOptions): 
 }
 
 function sampleColumns(cells: readonly Row[], header: Row, options: CsvOptions): SampledColumn[] {
-  const { schema } = options;
+  const { schema, folderSchema } = options;
+  const known = (schema ?? folderSchema)?.fields ?? [];
   const names = schema?.fields.map(({ name }) => name) ?? columnNames(header, cells.length);
   return (schema ? placeColumns(schema, header) : [...cells.keys()]).map((index, column) => ({
-    ...readColumn(cells[index], schema?.fields[column], options),
+    ...readColumn(cells[index], known[schema ? column : findField(known, names[column])], options),
     name: names[column],
     index,
     cells: cells[index],
@@ -93,7 +97,7 @@ function sampleColumns(cells: readonly Row[], header: Row, options: CsvOptions):
 /** Only columns of numbers, dates or booleans can show that a row is a header. */
 function headerDoubt(head: CsvHead, columns: readonly SampledColumn[], options: CsvOptions): Doubt | undefined {
   const { bytes, records, rows, headerRow, dialect } = head;
-  if (options.schema || headerRow < 0) return undefined;
+  if (options.schema || options.folderSchema || headerRow < 0) return undefined;
   const names = columns.flatMap(({ type, index }) => (type.kind !== 'string' && rows[headerRow][index]?.trim()) || []);
   if (names.length === 0) {
     if (headerRow === 0 || bytes.subarray(0, records.ends[0]).includes(dialect.delimiter)) return undefined;
@@ -118,24 +122,35 @@ function widthOf({ rows, headerRow }: CsvHead, schema: Schema | undefined): numb
   return width;
 }
 
+/** The layout that suits the start of the file, and any samples from further on. */
 export async function findLayout(
   file: InputFile,
+  head: CsvHead,
+  lateSamples: readonly Sample[],
   given: CsvOptions,
-): Promise<CsvLayout & { coding: TextCoding; hasLineInField: boolean }> {
+): Promise<CsvLayout> {
   checkOptions(given);
-  const head = await readHead(file, given);
-  const { coding, dialect, records, headerRow } = head;
+  const { coding, dialect, headerRow } = head;
   const options = { ...given, delimiter: String.fromCharCode(dialect.delimiter) };
-  const positionOf = (record: number): number => head.position + (records.starts[record] ?? head.bytes.length);
+  const late = lateSamples.map(({ bytes, position }) => ({
+    position,
+    records: csvFraming(dialect.delimiter).split(bytes, new Arena()),
+  }));
+  const positions = [head, ...late].flatMap(({ position, records }) =>
+    Array.from(records.starts, (start) => position + start),
+  );
   const width = widthOf(head, options.schema);
-  const cells = readCells(sliceRecords(records, headerRow + 1, records.starts.length), dialect, width);
+  const lateCells = late.map(({ records }) => readCells(records, dialect, width));
+  const cells = readCells(sliceRecords(head.records, headerRow + 1, head.records.starts.length), dialect, width).map(
+    (column, index) => column.concat(...lateCells.map((sample) => sample[index])),
+  );
   const columns = sampleColumns(cells, head.rows[headerRow] ?? [], options);
   const doubt =
     headerDoubt(head, columns, options) ?? columns.map((column) => valueDoubt(column, headerRow + 1)).find(Boolean);
   if (doubt) {
     throw new SkepError(
       'AMBIGUOUS_INPUT',
-      (await lineAt(file, coding, LINES, positionOf(doubt.record))) + doubt.message,
+      (await lineAt(file, coding, LINES, positions[doubt.record])) + doubt.message,
     );
   }
   return {
@@ -143,9 +158,8 @@ export async function findLayout(
     dialect,
     columns: columns.map(({ name, type, spelling, index }) => ({ name, type, spelling, index })),
     width,
-    position: positionOf(headerRow + 1),
+    position: rowsPosition(head),
     isInferred: !options.schema,
     shortRows: options.shortRows ?? false,
-    hasLineInField: cells.some((column) => column.some((cell) => cell !== null && /[\r\n]/.test(cell))),
   };
 }

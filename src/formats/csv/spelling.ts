@@ -30,8 +30,8 @@ const UNMISTAKABLE_DATES = [
 ];
 const DATES = { dmy: ['d/M/yyyy', 'd-M-yyyy'], mdy: ['M/d/yyyy', 'M-d-yyyy'], 'unmistakable date': UNMISTAKABLE_DATES };
 const NUMBERS = {
-  '.': /^(-?)([1-9]\d{0,2}(?:[, \u00a0\u202f']\d{3})+|\d+)(?:\.(\d+))?$/,
-  ',': /^(-?)([1-9]\d{0,2}(?:[. \u00a0\u202f']\d{3})+|\d+)(?:,(\d+))?$/,
+  '.': /^([-\u2212]?)([1-9]\d{0,2}(?:[, \u00a0\u202f']\d{3})+|\d+)(?:\.(\d+))?([eE][-+]?\d+)?$/,
+  ',': /^([-\u2212]?)([1-9]\d{0,2}(?:[. \u00a0\u202f']\d{3})+|\d+)(?:,(\d+))?([eE][-+]?\d+)?$/,
 };
 const REMEDIES = { date: 'dateOrder as dmy or mdy', number: "decimalSeparator as '.' or ','" };
 
@@ -43,10 +43,10 @@ function createRewriter(spelling: Exclude<Spelling, 'standard'>): (text: string)
     return (text) => rewrite(text.trim());
   }
   return (text) => {
-    const [, sign, whole, fraction] = NUMBERS[spelling].exec(text.trim()) ?? [];
+    const [, sign, whole, fraction, exponent = ''] = NUMBERS[spelling].exec(text.trim()) ?? [];
     // Among decimal commas, a number with a point must not pass.
     if (!whole) return spelling === ',' ? text.replace('.', '?') : text;
-    return `${sign}${whole.replace(/\D/g, '')}${fraction ? `.${fraction}` : ''}`;
+    return `${sign && '-'}${whole.replace(/\D/g, '')}${fraction ? `.${fraction}` : ''}${exponent}`;
   };
 }
 

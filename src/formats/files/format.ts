@@ -44,6 +44,8 @@ export interface ReadRequest {
   readonly firstRow?: number;
   /** The caller expects to stop after about this many rows. */
   readonly expectedRows?: number;
+  /** Asks the text format for one more column, after the others: the BIGINT byte offset of each row. */
+  readonly withOffsets?: boolean;
 }
 
 /** A piece of a file that can be read by itself on any thread. Formats add plain data of their own. */
@@ -79,6 +81,8 @@ export interface FileDescription {
 /** A file whose metadata has been read. */
 export interface FormatReader<P extends Part = Part> {
   readonly schema: Schema;
+  /** The schema was told from the rows, so another file of the same kind may give another. */
+  readonly isInferred?: boolean;
   /** Present if the metadata says. Such a format sets `firstRow` on each batch that it has not filtered. */
   readonly numRows?: number;
   /** The keys and values that the writer stored. */

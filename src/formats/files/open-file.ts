@@ -113,7 +113,7 @@ export async function openFile(location: FileLocation, options: OpenOptions = {}
   const formatOptions = formatOptionsOf(fileOptions);
   const { storage, path } = await locate(location, options.storage);
   const file = await detachedInput(storage, path);
-  const entry = options.format ? formatEntry(options.format) : await formatToRead(file, options.schema !== undefined);
+  const entry = options.format ? formatEntry(options.format) : await formatToRead(file, formatOptions);
   const source = { storage: storageRef(storage), path, format: entry.implementation, options: formatOptions };
   const reader = await openReader(file, source);
   return {

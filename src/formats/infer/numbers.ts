@@ -1,6 +1,6 @@
 // A type for numbers given as text, under which no digit is lost.
 
-import { BIGINT, type DataType, DOUBLE, MAX_PRECISION } from '../batch/types.ts';
+import { BIGINT, type DataType, DOUBLE, isNumeric, MAX_PRECISION } from '../batch/types.ts';
 import { textKernels } from '../kernels/text.ts';
 import type { Failures } from '../serde/span-columns.ts';
 import type { Spans } from '../values/spans.ts';
@@ -32,10 +32,9 @@ export function numberType(texts: readonly string[]): DataType | undefined {
   return fits ? { kind: 'decimal', precision: MAX_PRECISION, scale } : undefined;
 }
 
-/** Finds later text that an inferred type would parse, but not keep, such as 007. */
-export function findLostDigits({ address, stride, count }: Spans, { kind }: DataType): Failures {
-  const isNumber = kind === 'bigint' || kind === 'double' || kind === 'decimal';
-  const mostDigits = kind === 'double' ? DOUBLE_DIGITS : MAX_PRECISION;
-  const firstFailure = isNumber ? textKernels().findDigitString(address, stride, count, mostDigits) : -1;
+/** Finds later text that an inferred type would parse, but not keep, such as 007 or a longer fraction. */
+export function findLostDigits({ address, stride, count }: Spans, type: DataType): Failures {
+  const scale = type.kind === 'decimal' ? type.scale : type.kind === 'double' ? -1 : 0;
+  const firstFailure = isNumeric(type) ? textKernels().findLostDigits(address, stride, count, scale) : -1;
   return { failures: Number(firstFailure >= 0), firstFailure };
 }

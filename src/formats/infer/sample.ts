@@ -23,6 +23,10 @@ export interface SampledOptions extends FormatOptions {
   readonly encoding?: string;
   /** How much of the file to tell the columns and their types from. */
   readonly sampleBytes?: number;
+  /** Reads the whole file on opening it, to find columns that hold every row. */
+  readonly inferFromAll?: boolean;
+  /** The columns that were inferred for all the files of this one's folder. */
+  readonly folderSchema?: Schema;
 }
 
 export interface Sample {
@@ -33,6 +37,7 @@ export interface Sample {
 }
 
 const NOT_UTF8 = 'it is not UTF-8; give the encoding option, such as windows-1252 or UTF-16';
+const MISFIT_ADVICE = '; the columns were told from other rows, so give a schema, or the option inferFromAll as true';
 
 export async function readSample(
   file: InputFile,
@@ -70,6 +75,16 @@ export async function errorAtPosition(
   return new SkepError('INVALID_VALUE', describeUnparsed(unparsed, place) + advice);
 }
 
+/** Whether other columns might hold the record. */
+export function mayBeMisfit({ field, cause }: Unparsed): boolean {
+  return field !== undefined || !cause;
+}
+
+/** Whether reading stopped at a row that the inferred columns do not hold. */
+export function isInferenceMisfit(error: unknown): boolean {
+  return error instanceof SkepError && error.message.endsWith(MISFIT_ADVICE);
+}
+
 /** Makes a batch of each block. Anything that did not parse is an error. */
 export async function* exactBatches(
   file: InputFile,
@@ -80,8 +95,7 @@ export async function* exactBatches(
   for await (const block of blocks) {
     const { unparsed } = block;
     if (unparsed) {
-      const mayMisfit = part.isInferred && (unparsed.field || !unparsed.cause);
-      const advice = mayMisfit ? '; the columns were told from earlier rows, so give a schema or more sampleBytes' : '';
+      const advice = part.isInferred && mayBeMisfit(unparsed) ? MISFIT_ADVICE : '';
       throw await errorAtPosition(file, part, block.positionOf(unparsed.record), unparsed, advice);
     }
     yield batchOf(block, wanted, block.arena);

@@ -12,13 +12,15 @@ import {
   type Sample,
   type SampledOptions,
 } from '../infer/sample.ts';
+import { inferLayout } from '../infer/widen.ts';
 import { textKernels } from '../kernels/text.ts';
 import { isRecord } from '../rows/infer.ts';
 import { mergeUnparsed, mostRecords } from '../serde/records.ts';
 import type { RecordDecoder } from '../serde/serde.ts';
 import type { InputFile } from '../storage/storage.ts';
 import { bytesBeforeOpenRecord, type Framing, findRecords, LINES } from '../text/framing.ts';
-import { isPlain, openRange, planRanges, type TextRange } from '../text/parts.ts';
+import { alignToLines, isPlain, openRange, planRanges, type TextRange, wholeRange } from '../text/parts.ts';
+import type { DecodedBlock } from '../text/record-reader.ts';
 import type { ByteRanges } from '../values/spans.ts';
 import { inferFields, parseMarked } from './infer.ts';
 import { jsonDecoder } from './serde.ts';
@@ -61,7 +63,11 @@ function parseObject(text: string): Record<string, unknown> | undefined {
   }
 }
 
-async function inferSchema(file: InputFile, { coding, bytes, position }: Sample, framing: Framing): Promise<Schema> {
+async function sampledObjects(
+  file: InputFile,
+  { coding, bytes, position }: Sample,
+  framing: Framing,
+): Promise<Record<string, unknown>[]> {
   const records = framing.split(bytes, new Arena());
   const texts = Array.from(records.starts, (start, record) =>
     asBuffer(bytes).toString('utf8', start, records.ends[record]),
@@ -77,7 +83,12 @@ async function inferSchema(file: InputFile, { coding, bytes, position }: Sample,
       fault,
       fault.cause ? '' : '; each must be a JSON object',
     );
-  const fields = inferFields(objects.filter((object) => object !== undefined));
+  return objects.filter((object) => object !== undefined);
+}
+
+async function inferSchema(file: InputFile, samples: readonly Sample[], framing: Framing): Promise<Schema> {
+  const objects = await Promise.all(samples.map((sample) => sampledObjects(file, sample, framing)));
+  const fields = inferFields(objects.flat());
   if (fields.length === 0)
     throw new SkepError('AMBIGUOUS_INPUT', 'it has no keys to tell the columns from; give a schema');
   return { fields };
@@ -99,17 +110,26 @@ export async function openJson(file: InputFile, options: SampledOptions): Promis
   if (opening > 0 && isPlain(head.coding)) await checkArrayEnds(file);
   const position = head.position + opening;
   const framing = isLines ? JSON_LINES : JSON_VALUES;
+  const layout = { isInferred: !options.schema, isLines, position };
   const schema =
-    options.schema ?? (await inferSchema(file, await readSample(file, options, framing, position), framing));
-  const layout = { schema, isInferred: !options.schema, isLines, position };
+    options.schema ??
+    options.folderSchema ??
+    (await inferLayout<Schema>(file, options, {
+      framing,
+      position,
+      infer: async (late) => inferSchema(file, [await readSample(file, options, framing, position), ...late], framing),
+      decode: (tried, from) =>
+        decodeJson(file, { ...wholeRange(file, head.coding), ...layout, schema: tried, position: from }, tried),
+    }));
   return {
     schema,
-    plan: async () => planRanges(file, head.coding, isLines).map((range) => ({ ...range, ...layout })),
+    isInferred: layout.isInferred,
+    plan: async () => planRanges(file, head.coding, isLines).map((range) => ({ ...range, ...layout, schema })),
     describe: async () => ({ details: { compression: head.coding.codec?.name ?? 'none' } }),
   };
 }
 
-export async function* readJson(file: InputFile, part: JsonPart, { schema }: ReadRequest): AsyncGenerator<Batch> {
+async function* decodeJson(file: InputFile, part: JsonPart, schema: Schema): AsyncGenerator<DecodedBlock> {
   const wanted = schema.fields.map(({ name }) => findField(part.schema.fields, name));
   const values = jsonDecoder(part.schema, wanted, { isStrict: true, isInferred: part.isInferred });
   const decoder: RecordDecoder = {
@@ -118,7 +138,11 @@ export async function* readJson(file: InputFile, part: JsonPart, { schema }: Rea
       return { ...decoded, unparsed: mergeUnparsed([findBadUtf8(records), decoded.unparsed]) };
     },
   };
-  const reader = await openRange(file, part, part.isLines ? JSON_LINES : JSON_VALUES, { lines: LINES });
+  const reader = await openRange(file, await alignToLines(file, part, LINES), part.isLines ? JSON_LINES : JSON_VALUES);
   await reader.skipTo(part.position);
-  yield* exactBatches(file, part, reader.decode(decoder, mostRecords(part.schema)), schema);
+  yield* reader.decode(decoder, mostRecords(part.schema));
+}
+
+export function readJson(file: InputFile, part: JsonPart, { schema }: ReadRequest): AsyncGenerator<Batch> {
+  return exactBatches(file, part, decodeJson(file, part, schema), schema);
 }

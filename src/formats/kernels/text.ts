@@ -38,7 +38,7 @@ interface TextKernels {
   findCsvRecords(text: number, length: number, starts: number, ends: number): number;
   splitCsv(...args: [...SpanArguments, width: number, skipsSpaces: boolean, fields: number, counts: number]): void;
   quoteFields(text: number, validity: number, ...output: ColumnArguments): void;
-  findDigitString(...args: [...SpanArguments, mostDigits: number]): number;
+  findLostDigits(...args: [...SpanArguments, scale: number]): number;
   findValues(text: number, length: number, starts: number, ends: number): number;
   splitObjects(...args: [...SpanArguments, names: number, width: number, fields: number, faults: number]): void;
   splitMembers(...args: [...SpanArguments, hasKeys: boolean, offsets: number, members: number, faults: number]): number;

@@ -38,6 +38,13 @@ export function parseBase64(spans: Spans, parsing: Parsing): ParsedColumn {
   return { ...text, column: decodeBase64(text.column as BytesColumn, parsing.arena) };
 }
 
+/** The values as `rewrite` spells them. What the null marker stood for is missing. */
+export function rewriteSpans(spans: Spans, rewrite: (text: string) => string, parsing: Parsing): Spans {
+  const text = parseSpans(spans, STRING, parsing).column as BytesColumn;
+  const standard = encodeStrings(decodeStrings(text).map(rewrite), parsing.arena);
+  return loadSpans(rangesOf(standard), text.validity, parsing.scratch);
+}
+
 /** Parses values that `rewrite` first puts in the standard spelling. */
 export function parseRewritten(
   spans: Spans,
@@ -45,10 +52,8 @@ export function parseRewritten(
   rewrite: (text: string) => string,
   parsing: Parsing,
 ): ParsedColumn {
-  const text = parseSpans(spans, STRING, parsing).column as BytesColumn;
-  const standard = encodeStrings(decodeStrings(text).map(rewrite), parsing.arena);
-  const standardSpans = loadSpans(rangesOf(standard), text.validity, parsing.scratch);
-  return parseSpans(standardSpans, type, { ...parsing, syntax: { flags: parsing.syntax.flags } });
+  const syntax = { flags: parsing.syntax.flags };
+  return parseSpans(rewriteSpans(spans, rewrite, parsing), type, { ...parsing, syntax });
 }
 
 /** Leaves the null marker set, so that a split that follows skips the nulls. */

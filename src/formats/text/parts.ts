@@ -1,6 +1,5 @@
 // Sharing a file of text among threads, and reading one share.
 
-import { Arena } from '../batch/arena.ts';
 import type { HadoopCodec } from '../compression/hadoop.ts';
 import { filePieces, inflateFile } from '../compression/stream-read.ts';
 import { SkepError } from '../errors.ts';
@@ -23,6 +22,10 @@ export interface TextRange extends Part, TextCoding {
 
 export function isPlain({ codec, encoding }: TextCoding): boolean {
   return !codec && !encoding;
+}
+
+export function wholeRange(file: InputFile, coding: TextCoding): TextRange {
+  return { ...coding, offset: 0, bytes: file.size };
 }
 
 export function planRanges(file: InputFile, coding: TextCoding, canSplit: boolean): TextRange[] {
@@ -48,37 +51,40 @@ export function openSource(file: InputFile, coding: TextCoding): ByteSource {
   return streamSource(coding.encoding ? transcode(pieces, coding.encoding) : pieces);
 }
 
-/** How to find a record's start in the middle of a file: at a line's start, and perhaps only that of a likely line. */
-export interface Alignment {
-  readonly lines: Framing;
-  isRecord?(line: Uint8Array): boolean;
-}
-
-/** Neighbouring parts both ask this, so each record falls to exactly one. */
-async function recordStart(file: InputFile, offset: number, { lines, isRecord }: Alignment): Promise<number> {
-  if (offset === 0 || offset === file.size) return offset;
-  const reader = new RecordReader(rangeSource(file, offset - 1, file.size), lines, offset - 1);
-  await reader.skipRecords(1);
-  if (!isRecord) return reader.position;
-  const { data, starts, ends } = lines.split(await reader.peek(64 << 10, 0, new Arena()), new Arena());
-  return reader.position + (starts.find((start, line) => isRecord(data.subarray(start, ends[line]))) ?? 0);
-}
-
-/** A reader of a range's records. At the start of the file it skips a byte-order mark. */
-export async function openRange(
+/** Ranges that each start with a record, for records that only reading from the start can find. */
+export async function planAtRecords(
   file: InputFile,
-  range: TextRange,
+  position: number,
   framing: Framing,
-  alignment: Alignment,
-): Promise<RecordReader> {
-  const start = await recordStart(file, range.offset, alignment);
-  const end = Math.max(start, await recordStart(file, range.offset + range.bytes, alignment));
-  const reader = new RecordReader(
-    isPlain(range) ? rangeSource(file, start, end) : openSource(file, range),
-    framing,
-    start,
-  );
-  if (start === 0) await reader.skipByteOrderMark();
+  partBytes: number,
+): Promise<TextRange[]> {
+  const reader = new RecordReader(rangeSource(file, position, file.size), framing, position);
+  const offsets = [0];
+  while (reader.position + partBytes < file.size) {
+    await reader.skipBlocks(reader.position + partBytes);
+    if (reader.position < file.size) offsets.push(reader.position);
+  }
+  return offsets.map((offset, index) => ({ offset, bytes: (offsets[index + 1] ?? file.size) - offset }));
+}
+
+/** The range of the lines that start in another. Neighbours agree on where they meet, so each line falls to one. */
+export async function alignToLines(file: InputFile, range: TextRange, lines: Framing): Promise<TextRange> {
+  const lineStart = async (offset: number): Promise<number> => {
+    if (offset === 0 || offset === file.size) return offset;
+    const reader = new RecordReader(rangeSource(file, offset - 1, file.size), lines, offset - 1);
+    await reader.skipRecords(1);
+    return reader.position;
+  };
+  const offset = await lineStart(range.offset);
+  return { ...range, offset, bytes: Math.max(0, (await lineStart(range.offset + range.bytes)) - offset) };
+}
+
+/** A reader of a range of whole records. At the start of the file it skips a byte-order mark. */
+export async function openRange(file: InputFile, range: TextRange, framing: Framing): Promise<RecordReader> {
+  const { offset, bytes } = range;
+  const source = isPlain(range) ? rangeSource(file, offset, offset + bytes) : openSource(file, range);
+  const reader = new RecordReader(source, framing, offset);
+  if (offset === 0) await reader.skipByteOrderMark();
   return reader;
 }
 

@@ -1,3 +1,6 @@
+import { fixedColumn } from '../batch/column.ts';
+import { BIGINT } from '../batch/types.ts';
+import type { DecodedBlock } from './record-reader.ts';
 import type { Batch } from '../batch/batch.ts';
 import { codecToRead } from '../compression/stream-read.ts';
 import { SkepError } from '../errors.ts';
@@ -14,7 +17,7 @@ import type { SerDeOptions } from '../serde/serde.ts';
 import type { InputFile } from '../storage/storage.ts';
 import { linesEndedBy } from './framing.ts';
 import { type LineLayout, lineLayout, type TextOptions } from './options.ts';
-import { lineAt, openRange, planRanges, type TextRange } from './parts.ts';
+import { alignToLines, lineAt, openRange, planRanges, type TextRange } from './parts.ts';
 
 export interface TextPart extends TextRange {
   readonly options: TextOptions & SerDeOptions;
@@ -38,12 +41,19 @@ export async function openText(file: InputFile, given: TextOptions): Promise<For
   };
 }
 
-export async function* readText(file: InputFile, part: TextPart, { schema }: ReadRequest): AsyncGenerator<Batch> {
+function addOffsets(batch: Batch, { positionOf }: DecodedBlock): Batch {
+  const offsets = batch.arena.array(BigInt64Array, batch.numRows);
+  for (let row = 0; row < offsets.length; row++) offsets[row] = BigInt(positionOf(row));
+  const fields = [...batch.schema.fields, { name: 'offset', type: BIGINT }];
+  return batch.withColumns({ fields }, [...batch.columns, fixedColumn(BIGINT, offsets)]);
+}
+
+export async function* readText(file: InputFile, part: TextPart, { schema, withOffsets }: ReadRequest): AsyncGenerator<Batch> {
   const { options } = part;
   const { delimiter, headerLines, footerLines } = lineLayout(options);
   const lines = linesEndedBy(delimiter);
   const decoder = await openDecoder(options, schema);
-  const reader = await openRange(file, part, lines, { lines });
+  const reader = await openRange(file, await alignToLines(file, part, lines), lines);
   const origin = part.offset > 0 ? ` after byte ${reader.position}` : '';
   let nextLine = 1 + (part.offset === 0 ? await reader.skipRecords(headerLines) : 0);
   for await (const block of reader.decode(decoder, mostRecords(options.schema), footerLines)) {
@@ -54,6 +64,7 @@ export async function* readText(file: InputFile, part: TextPart, { schema }: Rea
     }
     const report = unparsed && reportUnparsed(unparsed, `line ${nextLine + unparsed.record}${origin}`);
     nextLine += block.numRows;
-    yield batchOf(block, schema, block.arena, report);
+    const batch = batchOf(block, schema, block.arena, report);
+    yield withOffsets ? addOffsets(batch, block) : batch;
   }
 }

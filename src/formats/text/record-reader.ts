@@ -1,5 +1,5 @@
 import { Arena } from '../batch/arena.ts';
-import { checkLimit } from '../limits.ts';
+import { checkLimit, LIMITS } from '../limits.ts';
 import { sliceRecords } from '../serde/records.ts';
 import type { DecodedRecords, RecordDecoder } from '../serde/serde.ts';
 import type { ByteSource } from './byte-source.ts';
@@ -9,6 +9,8 @@ import { BYTE_ORDER_MARK } from './options.ts';
 const FIRST_BLOCK_BYTES = 256 << 10;
 const LEAST_BLOCK_BYTES = 4 << 10;
 const MOST_BLOCK_BYTES = 2 << 20;
+/** The longest line, and a CRLF. */
+const MOST_PEEK_BYTES = LIMITS.lineBytes.most + 2;
 /** The share of a batch's most rows to aim for, which leaves room for records that turn out shorter. */
 const BLOCK_FILL = 0.9;
 
@@ -50,6 +52,17 @@ export class RecordReader {
     }
   }
 
+  /** Moves on by whole records to a position or a little past it, without telling one record from the next. */
+  async skipBlocks(position: number): Promise<void> {
+    const arena = new Arena();
+    while (this.#position < position) {
+      const { length } = await this.peek(Math.min(position - this.#position, FIRST_BLOCK_BYTES), 0, arena);
+      arena.release();
+      if (length === 0) return;
+      this.#skip(length);
+    }
+  }
+
   /** Gives the number of records that there were to skip. It stops at one that starts at `endPosition` or later. */
   async skipRecords(mostRecords: number, endPosition = Number.POSITIVE_INFINITY): Promise<number> {
     const arena = new Arena();
@@ -70,13 +83,13 @@ export class RecordReader {
   /** The next records, which fill about `wantedBytes` unless one is longer. Empty once only the footer is left. */
   async peek(wantedBytes: number, footerRecords: number, arena: Arena): Promise<Uint8Array> {
     const framing = this.#framing;
-    for (let length = wantedBytes; ; length *= 2) {
+    for (let length = Math.min(wantedBytes, MOST_PEEK_BYTES); ; length = Math.min(2 * length, MOST_PEEK_BYTES)) {
       const bytes = await this.#source.peek(length, arena);
       const isLast = bytes.length < length;
       const whole = isLast ? bytes : bytes.subarray(0, framing.wholeBytes(bytes, arena));
       const end = footerRecords > 0 ? (framing.split(whole, arena).starts.at(-footerRecords) ?? 0) : whole.length;
       if (end > 0 || isLast) return whole.subarray(0, end);
-      checkLimit('valueBytes', length + 1);
+      checkLimit('lineBytes', length - 1);
       arena.release();
     }
   }
@@ -100,8 +113,11 @@ export class RecordReader {
   }
 
   *#decodeBlock(block: Uint8Array, decoder: RecordDecoder, mostRows: number): Generator<DecodedBlock> {
-    const positionOf = (record: number): number =>
-      this.#position + this.#framing.split(block, new Arena()).starts[record];
+    let starts: ArrayLike<number> | undefined;
+    const positionOf = (record: number): number => {
+      starts ??= this.#framing.split(block, new Arena()).starts;
+      return this.#position + starts[record];
+    };
     const blockArena = new Arena();
     const whole = this.#framing.isLines ? decoder.decodeLines?.(block, mostRows, blockArena) : undefined;
     if (whole) return yield { ...whole, arena: blockArena, positionOf };

@@ -8,7 +8,7 @@ import { CompressedOutput, codecToWrite, compressPiece } from '../compression/st
 import { SkepError } from '../errors.ts';
 import { ChunkedWriter } from '../files/chunked-writer.ts';
 import { BATCH_BYTES, type FormatWriteOptions, type FormatWriter } from '../files/format.ts';
-import { checkLimit } from '../limits.ts';
+import { checkLimit, LIMITS } from '../limits.ts';
 import { encodeStrings } from '../rows/strings.ts';
 import { openEncoder, quoteText } from '../serde/records.ts';
 import { firstRowHolding, textAt } from '../serde/search.ts';
@@ -49,7 +49,14 @@ function checkOneLineEach(records: BytesColumn, { delimiter }: LineLayout, arena
   }
 }
 
+/** A longer line could not be read back. */
+function checkLengths({ data, offsets, length }: BytesColumn): void {
+  if (data.length <= LIMITS.lineBytes.most) return;
+  for (let row = 0; row < length; row++) checkLimit('lineBytes', offsets[row + 1] - offsets[row]);
+}
+
 function toLines(records: BytesColumn, layout: LineLayout, style: RecordStyle, arena: Arena): Uint8Array {
+  checkLengths(records);
   if (style === 'array') return enclose(records, ',\n', '', arena).data;
   if (style === 'lines') checkOneLineEach(records, layout, arena);
   return enclose(records, '', layout.delimiter ?? '\n', arena).data;

@@ -1,10 +1,14 @@
+import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { formatSchema } from '../../../src/formats/batch/type-text.ts';
 import { csvFormat } from '../../../src/formats/csv/format.ts';
 import { sniffFormat } from '../../../src/formats/csv/sniff.ts';
+import { csvFraming } from '../../../src/formats/csv/split.ts';
+import { openFile } from '../../../src/formats/files/open-file.ts';
 import { inputFromBytes } from '../../../src/formats/storage/bytes.ts';
-import { expectExactOrRefused, failure, read, readInParts, scanText, write } from '../text/files.ts';
+import { planAtRecords } from '../../../src/formats/text/parts.ts';
+import { expectExactOrRefused, failure, read, scanText, write } from '../text/files.ts';
 
 const csv = (text, options = {}) => read(text, { format: 'csv', ...options });
 const schemaOf = async (text, options = {}) =>
@@ -63,11 +67,50 @@ describe('files as people save them', () => {
     expect(await schemaOf(text)).toMatch(/^a timestamp, b timestamp with local time zone, c timestamp$/i);
   });
 
-  test.each(['x', '1.5', '007'])('a late %s in a column of integers is an error', async (late) => {
-    const text = `s,n\n"two\nlines",1\n\n${'a,1\n'.repeat(100)}a,${late}\n`;
+  test.each([
+    ['1', 'x', 'x'],
+    ['1', '1.5', 1.5],
+    ['1', '007', '007'],
+    ['1', '-007', '-007'],
+    ['1', '12345678901234567890', '12345678901234567890'],
+    ['1.5', '0.123456789012345678901', '0.123456789012345678901'],
+    ['1.5', '-9007199254740993', '-9007199254740993.0'],
+    ['"1,234.5"', '"1,234,567,890,123,456.789"', '1234567890123456.789'],
+    ['0.123456789012345678', '0.1234567890123456789', '0.1234567890123456789'],
+    ['true', '1', '1'],
+    ['2024-01-31', '2024-01-31 10:00', '2024-01-31 10:00:00'],
+  ])('after %s, a late %s is an error, unless the types are told from all rows', async (early, late, value) => {
+    const text = `s,n\n"two\nlines",${early}\n\n${`a,${early}\n`.repeat(100)}a,${late}\n`;
     await expect(csv(text, { sampleBytes: 100 })).rejects.toMatchObject(
       failure('INVALID_VALUE', "line 105, column 'n'"),
     );
+    const rows = await csv(text, { sampleBytes: 100, inferFromAll: true });
+    expect([rows.length, rows.at(-1)[1]]).toEqual([102, value]);
+  });
+
+  test('a late double of 17 digits, or with zeros around them, fits', async () => {
+    const text = `n\n${'1.5\n'.repeat(50)}0.30000000000000004\n-0.00012345678901234567\n2.50000000000000000000\n`;
+    expect((await csv(text, { sampleBytes: 40 })).slice(50)).toEqual([[0.1 + 0.2], [-0.00012345678901234567], [2.5]]);
+  });
+
+  test('a type that a late row widens still holds the rows before it', async () => {
+    const ones = '1\n'.repeat(50);
+    const rows = await csv(`n\n${ones}9007199254740993\n${ones}0.5\n`, { sampleBytes: 40, inferFromAll: true });
+    expect([rows[50], rows[101]]).toEqual([['9007199254740993.0'], ['0.5']]);
+  });
+
+  test('a typeset minus and an exponent after a decimal comma are read', async () => {
+    expect(await csv('a;b\n\u22121,5;2,5E+03\n')).toEqual([[-1.5, 2500]]);
+  });
+
+  test.each([
+    ['saved', 'id,name\n1,a\n', { schema: 'id BIGINT, name STRING' }],
+    ['saved', gzipSync('id,name\n1,a\n'), {}],
+    ['saved.txt', 'id\tname\n1\ta\n', {}],
+    ['000000_0', '1\x01a\n', { schema: 'id BIGINT, name STRING' }],
+  ])('%s is read without a format', async (name, contents, options) => {
+    const file = await openFile({ ...inputFromBytes(Buffer.from(contents)), name }, options);
+    expect(await file.scan().toArray()).toEqual([{ id: 1n, name: 'a' }]);
   });
 
   test.each([
@@ -113,15 +156,25 @@ describe('writing', () => {
   });
 });
 
-test('any split gives each record once, though a field holds a line end', async () => {
-  const rows = Array.from({ length: 30 }, (_, n) => [BigInt(n), n === 20 ? 'a\nb\nc,"d' : 'x']);
+test('any split gives each record once, though a field holds lines that look like rows', async () => {
+  const rows = Array.from({ length: 30 }, (_, n) => [BigInt(n), n === 20 ? 'a\n1,b\r\n2,""\n3,c\n' : 'x']);
   const file = inputFromBytes(
     await write(
       rows.map(([n, s]) => ({ n, s })),
       { format: 'csv' },
     ),
   );
-  for (let partBytes = 1; partBytes < 12; partBytes++) {
-    expect(await readInParts(csvFormat, file, partBytes, { sampleBytes: 30 })).toEqual(rows);
+  const reader = await csvFormat.open(file, { sampleBytes: 30 });
+  const request = { schema: reader.schema };
+  const [whole] = await reader.plan(request);
+  for (let partBytes = 1; partBytes < 40; partBytes++) {
+    const ranges = await planAtRecords(file, whole.position, csvFraming(0x2c), partBytes);
+    const found = [];
+    for (const range of ranges) {
+      for await (const batch of csvFormat.readPart(file, { ...whole, ...range }, request))
+        found.push(...batch.toRows());
+    }
+    expect(ranges.length).toBeGreaterThan(3);
+    expect(found.map(Object.values)).toEqual(rows);
   }
 });

@@ -63,6 +63,18 @@ describe('reading', () => {
     },
   );
 
+  test.each([
+    ['lines', (records) => records.join('\n')],
+    ['an array', (records) => `[${records}]`],
+  ])('columns that are told from all rows of %s hold late keys and digits', async (_, join) => {
+    const text = join([...Array(50).fill('{"n":1.5}'), '{"n":0.1234567890123456789}', '{"late":[2]}']);
+    await expect(json(text, { sampleBytes: 64 })).rejects.toMatchObject(failure('INVALID_VALUE', 'inferFromAll'));
+    expect((await json(text, { sampleBytes: 64, inferFromAll: true })).slice(50)).toEqual([
+      ['0.1234567890123456789', null],
+      [null, [2n]],
+    ]);
+  });
+
   test('an array that was cut short, and a lone surrogate, are errors', async () => {
     await expect(json('[{"a":1},')).rejects.toMatchObject({ code: 'CORRUPT_FILE' });
     await expect(json('{"a":"\\ud800"}')).rejects.toMatchObject(failure('INVALID_VALUE', "column 'a'"));

@@ -7,6 +7,7 @@ import { parseSchema } from '../../../src/formats/batch/type-text.ts';
 import { createWriter } from '../../../src/formats/files/create-writer.ts';
 import { PART_BYTES } from '../../../src/formats/files/format.ts';
 import { openFile } from '../../../src/formats/files/open-file.ts';
+import { LIMITS } from '../../../src/formats/limits.ts';
 import { inputFromBytes } from '../../../src/formats/storage/bytes.ts';
 import { textFormat } from '../../../src/formats/text/format.ts';
 import { tempFolder } from '../../support/folders.ts';
@@ -155,4 +156,15 @@ describe('compression', () => {
     const creating = createWriter(join(tempFolder(), 'a.txt.gz'), { schema, compression: 'none' });
     await expect(creating).rejects.toMatchObject(failure('INVALID_ARGUMENT', 'gzip'));
   });
+});
+
+test('a line may be as long as the limit, and no longer', async () => {
+  const { most } = LIMITS.lineBytes;
+  const text = Buffer.alloc(most + 8, 'x');
+  const open = (bytes) => openFile(bytes, { format: 'text', schema: 's STRING' });
+  await expect((await open(text)).scan().toArray()).rejects.toMatchObject(failure('LIMIT_EXCEEDED', 'one line'));
+  text.write('\r\n', most);
+  const lengths = [];
+  for await (const { columns } of (await open(text)).scan({ threads: 1 })) lengths.push(columns[0].offsets[1]);
+  expect(lengths).toEqual([most, 6]);
 });

@@ -2,8 +2,7 @@
 // can then share the delimiter between them. A span whose addresses are equal is missing.
 
 import { getBit } from '../shared/bitmap';
-import { byteAt, firstBytes, hasBytes } from './bytes';
-import { skipDigits } from './digits';
+import { firstBytes, hasBytes } from './bytes';
 
 export function spanStart(span: usize): usize {
   return load<usize>(span) + 1;
@@ -71,16 +70,4 @@ export function isNull(start: usize, end: usize): bool {
   // One branch for both tests, since the length alone is hard to predict.
   if ((((load<u64>(start) & markerMask) ^ markerWord) | <u64>((end - start) ^ markerLength)) !== 0) return false;
   return markerLength <= 8 || hasBytes(start, markerAddress, markerLength);
-}
-
-/** The first row whose digits a number would not keep: after a plus or a leading zero, or over `mostDigits`. Or -1. */
-export function findDigitString(spans: usize, stride: usize, count: i32, mostDigits: usize): i32 {
-  for (let row = 0, span = spans; row < count; row++, span += stride) {
-    const start = spanStart(span);
-    const end = spanEnd(span);
-    if (end < start + 2) continue;
-    if (<u32>(byteAt(start) === 0x30) & <u32>(byteAt(start + 1) - 0x30 <= 9) || byteAt(start) === 0x2b) return row;
-    if (end - start > mostDigits && skipDigits(start, end) === end) return row;
-  }
-  return -1;
 }
