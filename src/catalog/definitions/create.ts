@@ -20,6 +20,7 @@ import { definitionColumns, fieldsOf, formatOf } from './layout.ts';
 import {
   checkClearOfTransactional,
   holdsNoFile,
+  holdsWrites,
   makeLastingFolder,
   storedPath,
   tablePath,
@@ -136,9 +137,9 @@ async function placeOf(
 ): Promise<Placement> {
   const path = await context.store.read((db) => defaultPath(context, db, name));
   if (location !== undefined) return { path: userPath(location), isGiven: true };
-  // Hidden names are skep's own.
-  const isTaken = name.name.startsWith('_') || (!!definition.transactional && !(await holdsNoFile(context, path)));
-  return { path, isGiven: false, isTaken };
+  // As in Hive, an ordinary table takes over plain files that lie in its folder. Hidden names are skep's own.
+  const isOccupied = definition.transactional ? !(await holdsNoFile(context, path)) : await holdsWrites(context, path);
+  return { path, isGiven: false, isTaken: isOccupied || name.name.startsWith('_') };
 }
 
 export async function createTable(

@@ -5,6 +5,8 @@ import { homedir } from 'node:os';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { mapConcurrently } from '../../acid/files/concurrency.ts';
+import { parseDirectoryName } from '../../acid/layout/names.ts';
+import { listFolder, partitionKeyOf } from '../../acid/listing/list.ts';
 import { SkepError } from '../../formats/errors.ts';
 import type { Context } from '../context.ts';
 import type { Db } from '../store/rows.ts';
@@ -108,6 +110,16 @@ export async function checkReplaceable(context: Context, table: StoredTable, pat
   const other = inside.find((inner) => tablePath(context, inner) !== path);
   if (other)
     throw new SkepError('INVALID_ARGUMENT', `${path}: refusing to delete from a folder that holds ${labelOf(other)}`);
+}
+
+/** Whether a folder, or a partition's folder inside it, has a base or a delta. */
+export async function holdsWrites(context: Context, path: string): Promise<boolean> {
+  const entries = await listFolder(context.storage, path);
+  if (entries.some(({ name, isDirectory }) => isDirectory && parseDirectoryName(name))) return true;
+  for (const entry of entries) {
+    if (partitionKeyOf(entry) !== undefined && (await holdsWrites(context, resolve(path, entry.name)))) return true;
+  }
+  return false;
 }
 
 /** Whether a folder is absent, or holds nothing but empty folders. */

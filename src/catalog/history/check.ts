@@ -18,6 +18,7 @@ import { pinsOn } from '../transactions/activity.ts';
 import { filesOf } from '../transactions/directories.ts';
 import { inTransaction, Txn } from '../transactions/txn.ts';
 import { aheadOfCatalog, entriesAhead, walkTable, workOf } from '../upkeep/folders.ts';
+import { findLostTables } from './lost-tables.ts';
 
 type Finding = Omit<Problem, 'table'>;
 
@@ -125,5 +126,9 @@ export async function checkWarehouse(context: Context, repair = false): Promise<
     filesChecked += report.files;
     problems.push(report.problems);
   }
-  return { tablesChecked: tables.length, filesChecked, problems: problems.flat() };
+  return {
+    tablesChecked: tables.length,
+    filesChecked,
+    problems: [...problems.flat(), ...(await findLostTables(context))],
+  };
 }
