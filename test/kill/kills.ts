@@ -50,21 +50,22 @@ async function checkSettled(path) {
   }
 }
 
-/** Throws at the first wrong snapshot. `killedIn` counts the kills by what they interrupted. */
-export async function runKills(path, kills, onKill) {
+/** Throws at the first wrong snapshot. `killedIn` counts the kills by what they interrupted. `signal` ends it early. */
+export async function runKills(path, kills, { onKill, signal } = {}) {
   const warehouse = await openBank(path, { upkeep: false });
   const acknowledged = WRITERS.map(() => 0);
   const killedIn = { transaction: 0, statement: 0, compaction: 0, upkeep: 0, pause: 0 };
   let [left, done, audits] = [kills, 0, 0];
   const keepKilling = async (role) => {
-    while (left-- > 0) {
+    while (left-- > 0 && !signal?.aborted) {
       const activity = await liveOnce(path, role, acknowledged);
       killedIn[activity]++;
       onKill?.(++done);
     }
   };
   const keepAuditing = async () => {
-    for (; left >= 0; await sleep(500)) if (await unlessCrossed(audit(warehouse, [...acknowledged]))) audits++;
+    for (; left >= 0 && !signal?.aborted; await sleep(500))
+      if (await unlessCrossed(audit(warehouse, [...acknowledged]))) audits++;
   };
   try {
     await createBank(warehouse);
@@ -75,7 +76,7 @@ export async function runKills(path, kills, onKill) {
     });
     await checkSettled(path);
     const transfers = (await audit(warehouse, acknowledged)).reduce((sum, count) => sum + count);
-    return { killedIn, transfers, audits };
+    return { done, killedIn, transfers, audits };
   } finally {
     await warehouse.close();
   }

@@ -1,4 +1,4 @@
-// The long form of kills.test.ts: run.ts [KILLS]
+// The long form of kills.test.ts: run.ts [KILLS]. SIGTERM ends it early, with the last check and the report.
 
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -10,11 +10,14 @@ if (!(Number.isInteger(kills) && kills > 0)) throw new Error(`'${process.argv[2]
 
 const path = mkdtempSync(join(tmpdir(), 'skep-kills-'));
 console.log(`The warehouse is ${path}, and stays after a failure.`);
-const { killedIn, transfers, audits } = await runKills(
-  path,
-  kills,
-  (done) => done % 50 === 0 && console.log(`${done} kills`),
-);
+const stopping = new AbortController();
+process.once('SIGTERM', () => stopping.abort());
+const { done, killedIn, transfers, audits } = await runKills(path, kills, {
+  onKill: (count) => count % 50 === 0 && console.log(`${count} kills`),
+  signal: stopping.signal,
+});
 rmSync(path, { recursive: true });
 for (const [activity, count] of Object.entries(killedIn)) console.log(`Kills during ${activity}: ${count}`);
-console.log(`${transfers} transfers committed, all ${audits} snapshots were exact, and the check is clean.`);
+console.log(
+  `${done} kills, ${transfers} transfers committed, all ${audits} snapshots were exact, and the check is clean.`,
+);
