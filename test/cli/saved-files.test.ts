@@ -46,6 +46,11 @@ test.each([
   });
 });
 
+test('a folder of several formats is refused', async () => {
+  const { stderr } = await skep(['cat', 'in'], { cwd: folderWith({ 'a.jsonl': '{"n":1}', 'b.csv': 'n\n1\n' }) });
+  expect(stderr).toContain('it mixes the formats jsonl, csv');
+});
+
 test('a null text may look like a number', async () => {
   const { stdout } = await skep(['cat', '-', '--read', 'nullText=999', '--read', 'delimiter=\\t'], {
     input: 'a\tb\n999\t1\n',

@@ -157,7 +157,7 @@ async function listSnapshot(
 }
 
 /** Each file of CSV or JSON tells types of its own, so all are read with those that hold every file's. */
-async function withWidestSchema(snapshot: TableSnapshot, format: string): Promise<TableSnapshot> {
+async function withWidestSchema(snapshot: TableSnapshot, format: string | undefined): Promise<TableSnapshot> {
   const { layout } = snapshot;
   const { options } = layout.format;
   const storage = await resolveStorage(layout.storage);
@@ -166,6 +166,9 @@ async function withWidestSchema(snapshot: TableSnapshot, format: string): Promis
       input.size > 0 ? [await sampleOf(input, { format, options })] : [],
     ),
   );
+  const formats = [...new Set(samples.flat().map((sample) => sample.format))];
+  if (formats.length > 1)
+    throw new SkepError('SCHEMA_MISMATCH', `${layout.path}: it mixes the formats ${formats.join(', ')}`);
   const schema = widestSchema(samples.flat().map((sample) => sample.schema));
   const widened: SampledOptions = { ...options, folderSchema: schema };
   return { ...snapshot, layout: { ...layout, schema, format: { ...layout.format, options: widened } } };
@@ -189,7 +192,7 @@ export async function openTableDirectory(path: string, options: DirectoryOptions
     format: { ...bare.format, format: formatNamed(sample.format) },
   };
   const listed = await listSnapshot(described, folders, writeIds);
-  const snapshot = sample.isInferred ? await withWidestSchema(listed, sample.format) : listed;
+  const snapshot = sample.isInferred ? await withWidestSchema(listed, options.format) : listed;
   const { layout } = snapshot;
   return {
     snapshot,

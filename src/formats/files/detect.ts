@@ -5,6 +5,7 @@ import { asBuffer } from '../batch/column.ts';
 import { hadoopCodecOfPath } from '../compression/hadoop.ts';
 import { sniffFormat } from '../csv/sniff.ts';
 import { errorInFile, SkepError } from '../errors.ts';
+import type { SampledOptions } from '../infer/sample.ts';
 import type { InputFile } from '../storage/storage.ts';
 import type { FormatOptions } from './format.ts';
 import { type FormatEntry, formatEntries, formatEntry } from './registry.ts';
@@ -34,7 +35,7 @@ function unknownFormat(name: string): SkepError {
   );
 }
 
-/** Whether options are given that only Hive's text takes, or a schema that it would read any line with. */
+/** Whether a schema comes with options of Hive's text, or has one column, which that reads from any line. */
 function asksForText(options: FormatOptions): boolean {
   if (!options.schema || 'header' in options) return false;
   const isGiven = ([name, value]: [string, unknown]): boolean => TEXT_OPTION.test(name) && value !== undefined;
@@ -42,12 +43,12 @@ function asksForText(options: FormatOptions): boolean {
 }
 
 /** The start of a file's text, one character a byte. */
-async function textHead(file: InputFile, compression: string | undefined): Promise<string> {
+async function textHead(file: InputFile, { compression, encoding }: SampledOptions): Promise<string> {
   const [{ codecToRead }, { openSource }] = await Promise.all([
     import('../compression/stream-read.ts'),
     import('../text/parts.ts'),
   ]);
-  const source = openSource(file, { codec: await codecToRead(file, compression) });
+  const source = openSource(file, { codec: await codecToRead(file, compression), encoding });
   const head = await source
     .peek(TEXT_HEAD_BYTES, new Arena())
     .catch((error) => Promise.reject(errorInFile(file.name, error)));
@@ -64,7 +65,7 @@ export async function formatToRead(file: InputFile, options: FormatOptions): Pro
   const found = (named === byName ? formatByMagic(magic) : undefined) ?? byName;
   if (found) return found;
   if (asksForText(options)) return formatEntry('text');
-  const head = await textHead(file, options.compression);
+  const head = await textHead(file, options);
   // Control characters mean Hive's text, or no text at all. So does a schema whose columns nothing else divides.
   const isSaved = !/[^\t\n\r -\xff]/.test(head) && (!options.schema || /[,;\t|{]/.test(head));
   if (isSaved) return formatEntry(sniffFormat(head));

@@ -106,6 +106,7 @@ describe('files as people save them', () => {
   test.each([
     ['saved', 'id,name\n1,a\n', { schema: 'id BIGINT, name STRING' }],
     ['saved', gzipSync('id,name\n1,a\n'), {}],
+    ['saved', Buffer.from('\ufeffid,name\n1,a\n', 'utf16le'), { encoding: 'UTF-16' }],
     ['saved.txt', 'id\tname\n1\ta\n', {}],
     ['000000_0', '1\x01a\n', { schema: 'id BIGINT, name STRING' }],
   ])('%s is read without a format', async (name, contents, options) => {
