@@ -95,9 +95,7 @@ export function schemaOf(fields: readonly ArrowField[]): Schema {
   return { fields: fields.map((field) => ({ name: field.name, type: dataTypeOf(field) })) };
 }
 
-export async function readArrowSchema(
-  file: InputFile,
-): Promise<ArrowSchema & { isFile: boolean; messages: Message[] }> {
+async function readArrowSchema(file: InputFile): Promise<ArrowSchema & { isFile: boolean; messages: Message[] }> {
   const isFile = FILE_MAGIC.equals(await file.read(0, Math.min(file.size, FILE_MAGIC.length)));
   const { schema, messages } = await (isFile ? readFooter(file) : readStream(file));
   if (!schema) throw corrupt('it has no Arrow schema');

@@ -72,6 +72,24 @@ test.each([
     /disagree/,
   ],
   [
+    'a null list that goes on',
+    fileOf({
+      schema: [{ repetition: 'OPTIONAL', convertedType: 'LIST', numChildren: 1 }, REPEATED],
+      numRows: 1,
+      chunks: [{ pages: [dataPage(2, bytes(levels(0, 1), levels(0, 2), int32s(7)))], numValues: 2 }],
+    }),
+    /null list .* has items/,
+  ],
+  [
+    'a struct that is null by one field and not by another',
+    fileOf({
+      schema: [{ repetition: 'OPTIONAL', numChildren: 2 }, INT32, { ...INT32, name: 'y' }],
+      numRows: 1,
+      chunks: [{ pages: [dataPage(1, bytes(levels(1), int32s(7)))] }, { pages: [dataPage(1, levels(0))] }],
+    }),
+    /disagree/,
+  ],
+  [
     'a code outside the dictionary',
     oneChunk(INT32, 1, [dictionaryPage(1, int32s(1)), codesPage(1, bytes(1, 3, 1))]),
     /outside the dictionary/,

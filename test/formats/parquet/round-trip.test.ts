@@ -151,6 +151,12 @@ describe('writing', () => {
     const inTable = await write(batch, { properties: { 'parquet.compression': 'GZIP' } });
     expect(await physicalTypes(inTable)).toEqual(['FIXED_LEN_BYTE_ARRAY', 'FIXED_LEN_BYTE_ARRAY', 'INT96']);
     expect((await chunksOf(inTable))[0]).toMatchObject({ codec: 'GZIP', encodings: ['RLE', 'PLAIN'] });
+    const { keyValues } = await footerOf(inTable);
+    expect(Object.fromEntries(keyValues.map(({ key, value }) => [key, Buffer.from(value).toString()]))).toEqual({
+      'writer.time.zone': 'UTC',
+      'writer.date.proleptic': 'true',
+      'org.apache.spark.version': '3.1.0',
+    });
   });
 
   test.each([

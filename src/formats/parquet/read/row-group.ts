@@ -2,6 +2,7 @@
 
 import { Arena } from '../../batch/arena.ts';
 import { Batch } from '../../batch/batch.ts';
+import { isValid, type Validity } from '../../batch/bitmap.ts';
 import { type Column, listColumn, structColumn } from '../../batch/column.ts';
 import { totalLength } from '../../batch/concat.ts';
 import { corrupt, errorAt } from '../../errors.ts';
@@ -31,6 +32,17 @@ function windowSizes(part: ParquetPart, chunk: ChunkPlan, expectedRows = Number.
   const share = Math.min(1, expectedRows / totalLength(part.ranges));
   const firstBytes = share === 1 ? largestBytes : share * totalLength(chunk.byteRanges);
   return { firstBytes: clamp(firstBytes, SMALLEST_WINDOW_BYTES, largestBytes), largestBytes };
+}
+
+function hasItemsUnderNull(offsets: Int32Array, validity: Validity): boolean {
+  for (let row = 0; validity && row < offsets.length - 1; row++) {
+    if (!isValid(validity, row) && offsets[row + 1] !== offsets[row]) return true;
+  }
+  return false;
+}
+
+function hasValueUnderNull({ validity }: Column, outer: Validity): boolean {
+  return outer !== null && (validity === null || validity.some((bits, at) => (bits & ~outer[at]) !== 0));
 }
 
 class RowGroupReader {
@@ -105,12 +117,14 @@ class RowGroupReader {
       const { length, validity } = this.#workspace.slots(node, arena);
       const offsets = this.#workspace.listOffsets(node, length, arena);
       if (offsets[length] !== items.length) throw this.#disagreement(node);
+      if (hasItemsUnderNull(offsets, validity)) throw corrupt(`a null list of '${leavesOf(node)[0].path}' has items`);
       return listColumn(node.type, offsets, items, validity);
     }
     const children = await this.readChildren(node, rows, arena);
     const { length, validity } = this.#workspace.slots(node, arena);
     const fields = children.slice(0, node.type.fields.length);
-    if (fields.some((field) => field.length !== length)) throw this.#disagreement(node);
+    if (fields.some((field) => field.length !== length || hasValueUnderNull(field, validity)))
+      throw this.#disagreement(node);
     return structColumn(node.type, length, fields, validity);
   }
 
