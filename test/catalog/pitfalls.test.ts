@@ -1,4 +1,4 @@
-// Ways in which upkeep elsewhere has lost rows or brought them back.
+// Ways in which upkeep and concurrent writers could lose rows, bring them back or starve each other.
 
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
@@ -7,7 +7,7 @@ import { eventSchema } from '../../src/acid/layout/events.ts';
 import { parseSchema } from '../../src/formats/batch/type-text.ts';
 import { createWriter } from '../../src/formats/files/create-writer.ts';
 import { tempFolder } from '../support/folders.ts';
-import { HOUR_MS, ids, listing, rows, stock, warehouseWith } from './support.ts';
+import { HOUR_MS, hookedStorage, ids, listing, rows, stallAt, stock, warehouseWith } from './support.ts';
 
 test("an aborted write inside an adopted streaming delta stays hidden through the cleaner's and compactor's work", async () => {
   const [location, schema] = [tempFolder(), parseSchema('id INT, n INT')];
@@ -67,4 +67,40 @@ test('tables that outlive their catalog are reported, and no new table takes the
     validWriteIds: 'd.t:1',
   });
   expect([await ids(adopted), (await fresh.check()).problems.length]).toEqual([[1], 1]);
+});
+
+test('a merge that inserts is not starved by a steady stream of inserts', async () => {
+  const { table } = await stock({}, { clock: undefined, retryTimeoutMs: 60_000 });
+  let [inserted, isMerged] = [0, false];
+  const insertUntilMerged = async () => {
+    while (!isMerged && inserted < 400) await table.insert(rows(inserted++));
+  };
+  const writers = Array.from({ length: 8 }, insertUntilMerged);
+  await table.upsert(rows(-1), { key: 'id' });
+  isMerged = true;
+  await Promise.all(writers);
+  expect(inserted).toBeLessThan(400);
+  expect(await ids(table)).toHaveLength(inserted + 1);
+});
+
+test('a commit that stalls in its turn holds back others only briefly, and still meets their conflict', async () => {
+  const storage = hookedStorage();
+  const { warehouse, table } = await stock({}, { storage });
+  const transaction = await warehouse.begin();
+  await (await transaction.openTable('t')).upsert(rows(9), { key: 'id' });
+  await table.insert(rows(1));
+  const stallAtRead = () => stallAt(storage, (method) => method === 'open');
+  const firstCheck = stallAtRead();
+  const commit = transaction.commit().catch((error) => error.code);
+  const resumeFirst = await firstCheck;
+  await table.insert(rows(2));
+  const secondCheck = stallAtRead();
+  resumeFirst();
+  const resumeSecond = await secondCheck;
+
+  const before = warehouse.clock.now();
+  await table.insert(rows(9));
+  expect(warehouse.clock.now() - before).toBe(1000);
+  resumeSecond();
+  expect([await commit, await ids(table)]).toEqual(['CONFLICT', [1, 2, 9]]);
 });

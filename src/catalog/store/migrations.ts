@@ -120,6 +120,7 @@ async function createActivity(db: Db): Promise<void> {
     version: NUMBER,
     write_id: NUMBER,
     moves: TEXT,
+    turn_at: NUMBER,
   });
   await createTable(db, 'compactions', ['id'], {
     id: NUMBER,

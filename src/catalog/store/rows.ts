@@ -120,6 +120,8 @@ export interface PinRow {
   write_id: number | null;
   /** The renames that publish a change to an ordinary table. While they are set, it is locked. */
   moves: string | null;
+  /** When it last asked younger transactions to let it commit first. */
+  turn_at: number | null;
 }
 
 export interface CompactionRow {

@@ -23,12 +23,12 @@ export interface Change {
   tidy?(): Promise<void>;
 }
 
-/** Thrown by `apply` to leave the catalog, read files with `check`, and then try the commit again. */
+/** Thrown by `apply` to leave the catalog, read files or wait in `check`, and then try the commit again. */
 export class Recheck extends SkepError {
   readonly check: () => Promise<void>;
 
   constructor(check: () => Promise<void>) {
-    super('CONFLICT', 'other transactions kept committing while this one was checked against them');
+    super('CONFLICT', 'the commit must be tried again');
     this.check = check;
   }
 }
@@ -196,7 +196,6 @@ export class Txn {
   }
 
   async #applyChanges(): Promise<void> {
-    const deadline = this.context.clock.now() + this.context.retryTimeoutMs;
     const record = async (step: Step): Promise<void> => {
       for (const change of this.#changes) await change.apply?.(step);
       await (this.#leavesFiles() ? this.#letGo(step, 'committed') : forgetTransaction(step.db, this.id));
@@ -206,7 +205,7 @@ export class Txn {
       try {
         return await this.step(record, this.#changes.length > 0 ? 'durable' : 'volatile');
       } catch (error) {
-        if (!(error instanceof Recheck && this.context.clock.now() <= deadline)) throw error;
+        if (!(error instanceof Recheck)) throw error;
         await error.check();
       }
     }

@@ -16,6 +16,7 @@ import {
   retireDirectories,
 } from '../transactions/directories.ts';
 import { readSnapshot } from '../transactions/snapshot.ts';
+import { takeTurn, waitForTurns } from '../transactions/turns.ts';
 import { type Change, checkUnreplaced, Recheck } from '../transactions/txn.ts';
 import { addVersion } from '../transactions/versions.ts';
 import { checkNotHalted } from '../upkeep/folders.ts';
@@ -34,6 +35,8 @@ export class TransactionalChange implements TableChange, Change {
   #overwritten: readonly string[] = [];
   /** No commit up to this version changes a row that this one changes. */
   #checkedVersion: number;
+  /** Set by the first check against concurrent commits' files. */
+  #checkDeadline: number | undefined;
   #updateMarks: string | null = null;
   /** Set by what conflicts with every concurrent write to the table. */
   replacesTable = false;
@@ -102,7 +105,8 @@ export class TransactionalChange implements TableChange, Change {
     if (crossed || (this.replacesTable && table.version > Math.max(pin.version, 0))) {
       throw conflictIn(table, crossed?.name ?? '', 'a concurrent transaction wrote to what this one replaces');
     }
-    await this.#checkRows(step.db, table);
+    await waitForTurns(step, txn, table.id);
+    await this.#checkRows(step, table);
     // The rows that a table is created with belong to its version 0.
     const before = pin.version < 0 ? await this.#withdrawFirstVersion(step.db, table) : table;
     await recordWrittenPartitions(step, before, folders, live, this.#overwritten);
@@ -119,7 +123,7 @@ export class TransactionalChange implements TableChange, Change {
     return { ...table, version: -1 };
   }
 
-  async #checkRows(db: Db, table: StoredTable): Promise<void> {
+  async #checkRows({ db, now }: Step, table: StoredTable): Promise<void> {
     if (table.version <= this.#checkedVersion || !this.write.readsRows) return;
     const deletesIn = new Set(
       this.#files.filter((file) => isDeleteDelta(file.directory)).map((file) => file.partition),
@@ -128,7 +132,14 @@ export class TransactionalChange implements TableChange, Change {
       isDeleteDelta(directory) ? deletesIn.has(partition) : this.insertsUnmatched;
     const concurrent = await concurrentWrites(db, table, this.#checkedVersion, matters);
     if (concurrent.files.length === 0) return;
+    const { txn } = this.target;
+    const isBehind = this.#checkDeadline !== undefined;
+    this.#checkDeadline ??= now + txn.context.retryTimeoutMs;
+    if (now > this.#checkDeadline) {
+      throw conflictIn(table, '', 'other transactions kept committing while this one was checked against them');
+    }
     throw new Recheck(async () => {
+      if (isBehind) await takeTurn(txn, table.id);
       const reason = await this.write.conflict(concurrent.files, concurrent.writeIds);
       if (reason !== undefined) throw conflictIn(table, '', reason);
       this.#checkedVersion = table.version;
