@@ -8,10 +8,11 @@ import { parseExpression, type SqlMethods, SqlSessions } from './sql-methods.ts'
 export type { DirectoryOptions, TableDirectory } from './acid/index.ts';
 export type * from './catalog/index.ts';
 export * from './formats/index.ts';
+export type { FunctionDefinition, FunctionSource } from './sql/index.ts';
 export type { QueryOptions, SessionOptions, SqlMethods, SqlResult, SqlSession } from './sql-methods.ts';
 
 /** A folder of tables and its catalog. Several processes may have it open at once. */
-export type Warehouse = catalog.Warehouse<SqlMethods> & SqlMethods & Pick<SqlSessions, 'session'>;
+export type Warehouse = catalog.Warehouse<SqlMethods> & SqlMethods & Pick<SqlSessions, 'session' | 'registerFunction'>;
 /** Snapshot isolation over any number of statements and tables. */
 export type Transaction = catalog.Transaction & SqlMethods;
 export type WarehouseOptions = Omit<catalog.WarehouseOptions, 'extend' | 'parseExpression'>;
@@ -38,6 +39,7 @@ export async function openWarehouse(path: string, options: WarehouseOptions = {}
   const closeCatalog = warehouse.close.bind(warehouse);
   return Object.assign(warehouse, {
     session: sessions.session.bind(sessions),
+    registerFunction: sessions.registerFunction.bind(sessions),
     close: () => sessions.close().finally(closeCatalog),
   });
 }

@@ -6,7 +6,7 @@ import type { Schema } from './formats/batch/types.ts';
 import { SkepError } from './formats/errors.ts';
 import type { ExpressionParser } from './formats/expression/expression.ts';
 import type { Row } from './formats/rows/to-rows.ts';
-import type { Session, StatementResult } from './sql/index.ts';
+import type { FunctionSource, Session, StatementResult } from './sql/index.ts';
 
 export interface QueryOptions {
   readonly signal?: AbortSignal;
@@ -88,6 +88,7 @@ export class SqlSessions {
   readonly #warehouse: () => Warehouse;
   readonly #threads: number | undefined;
   readonly #open = new Set<Promise<Session>>();
+  readonly #functions = new Map<string, FunctionSource>();
   #own: Promise<Session> | undefined;
 
   constructor(warehouse: () => Warehouse, threads: number | undefined) {
@@ -116,6 +117,14 @@ export class SqlSessions {
     return { ...methodsOf(() => session), close };
   }
 
+  /** Adds a scalar, aggregate or table function, which every session and transaction can call until the close. */
+  async registerFunction(name: string, source: FunctionSource): Promise<void> {
+    if (typeof name !== 'string' || !/^\w+$/.test(name))
+      throw new SkepError('INVALID_ARGUMENT', "a function's name is made of letters, digits and underscores");
+    (await import('./sql/index.ts')).checkFunction(name.toLowerCase(), source);
+    this.#functions.set(name.toLowerCase(), source);
+  }
+
   async close(): Promise<void> {
     for (const session of this.#open) await (await session).close();
     this.#open.clear();
@@ -129,6 +138,6 @@ export class SqlSessions {
 
   async #start(scope: Warehouse | Transaction, options: SessionOptions): Promise<Session> {
     const { Session } = await import('./sql/index.ts');
-    return new Session(scope, { ...options, threads: this.#threads });
+    return new Session(scope, { ...options, threads: this.#threads, functions: this.#functions });
   }
 }

@@ -18,11 +18,13 @@ export interface Rows {
   readonly batches: AsyncIterable<Batch>;
   /** A line of names to print first, in the `hive` format. */
   readonly header?: readonly string[];
+  /** Applied to each batch, in the `hive` format. */
+  readonly asPrinted?: (batch: Batch) => Batch;
 }
 
-async function printAsHive({ batches, header }: Rows): Promise<void> {
+async function printAsHive({ batches, header, asPrinted }: Rows): Promise<void> {
   if (header) await print(`${header.join('\t')}\n`);
-  for await (const batch of batches) await print(printRows(batch, batch.arena));
+  for await (const batch of batches) await print(printRows(asPrinted?.(batch) ?? batch, batch.arena));
 }
 
 async function printAsTable({ schema, batches }: Rows): Promise<void> {
@@ -60,7 +62,7 @@ export async function printAll(
       batch.release();
     }
   }
-  const counted = { schema: rows.schema, header: rows.header, batches: released() };
+  const counted = { schema: rows.schema, header: rows.header, asPrinted: rows.asPrinted, batches: released() };
   if (format === 'hive') await printAsHive(counted);
   else if (format === 'table') await printAsTable(counted);
   else await printAsFile(counted, format === 'arrow' ? 'arrow-stream' : format);

@@ -2,6 +2,7 @@
 
 import { createRequire } from 'node:module';
 import { Command, InvalidArgumentError, Option } from 'commander';
+import type { SqlFlags } from './sql.ts';
 
 const { version } = createRequire(import.meta.url)('skep/package.json');
 
@@ -69,9 +70,19 @@ export const program: Command = withCommon(new Command('skep'))
   .option('--database <name>', 'the database to start in')
   .option('--hivevar <name=value>', 'a variable for substitution; repeatable', addPair)
   .option('--hiveconf <name=value>', 'a setting; repeatable', addPair)
+  .option('--config <dir>', 'a folder whose hive-site.xml gives settings, and the default warehouse')
   .option('-S, --silent', 'say nothing of row counts and times')
   .addOption(outputFormat())
-  .action(async (_, command) => (await import('./sql.ts')).runSql(flagsOf(command)));
+  .action(async ({ config, warehouse, hiveconf }, command) => {
+    const site = config === undefined ? {} : await (await import('./hive-site.ts')).readHiveSite(config);
+    const settings = { ...site, ...hiveconf };
+    const named = warehouse ?? settings['hive.metastore.warehouse.dir'];
+    await (await import('./sql.ts')).runSql({
+      ...flagsOf<SqlFlags>(command),
+      ...(named && { warehouse: named }),
+      hiveconf: settings,
+    });
+  });
 
 readingRows('cat <inputs...>', 'print the rows of files, folders, URLs or - (standard input)')
   .addOption(outputFormat())

@@ -1,7 +1,9 @@
 // Running statements, from `-e`, `-f` and the shell alike.
 
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
-import { errorAt, SkepError } from '../formats/errors.ts';
+import { errorAt, SkepError, throwIfCancelled } from '../formats/errors.ts';
 import { fileSystemError } from '../formats/storage/local.ts';
 import { type Session, splitScript } from '../sql/index.ts';
 import { type OutputFormat, printAll } from './print-rows.ts';
@@ -35,11 +37,20 @@ async function runStatement(
   );
 }
 
+async function runCommand(command: string, { line }: Statement, signal: AbortSignal): Promise<void> {
+  const child = spawn(command, { shell: true, signal, stdio: ['ignore', 'inherit', 'inherit'] });
+  const [status, killer] = await once(child, 'exit').finally(() => throwIfCancelled(signal));
+  if (status !== 0)
+    throw new SkepError('IO_ERROR', `line ${line}: the command ended with ${killer ?? `status ${status}`}`);
+}
+
 /** Stops at the first error. */
 export async function runScript(session: Session, text: string, options: ScriptOptions): Promise<void> {
   for (const statement of splitScript(text)) {
-    const sourced = /^source\s+(.+)$/is.exec(statement.text.trim())?.[1];
-    await (sourced ? runFile(session, sourced, options) : runStatement(session, statement, options));
+    const [, word, argument] = /^(!|source\s)\s*(.+)$/is.exec(statement.text) ?? [];
+    if (word === undefined) await runStatement(session, statement, options);
+    else if (word === '!') await runCommand(session.substitute(argument), statement, options.signal);
+    else await runFile(session, session.substitute(argument), options);
   }
 }
 

@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { openWarehouse, type Scope, type Transaction, type Warehouse } from '../catalog/index.ts';
 import type { Macro } from './bind/context.ts';
 import { parseExpression } from './bind/parse-expression.ts';
+import { storedFunctions } from './functions/stored-functions.ts';
+import type { FunctionSource } from './functions/user-functions.ts';
 import { Settings } from './settings.ts';
 
 export interface SessionOptions {
@@ -14,6 +16,8 @@ export interface SessionOptions {
   /** As if by `SET`. */
   readonly settings?: Readonly<Record<string, string>>;
   readonly threads?: number;
+  /** By their names in lower case. Those that are added later count too. */
+  readonly functions?: ReadonlyMap<string, FunctionSource>;
 }
 
 /** What lasts from one statement of a session to the next. */
@@ -23,15 +27,19 @@ export class SessionState {
   readonly threads: number | undefined;
   readonly settings: Settings;
   readonly macros = new Map<string, Macro>();
+  /** Those of CREATE TEMPORARY FUNCTION. */
+  readonly functions = new Map<string, FunctionSource>();
   /** The paths that ADD FILE gave. */
   readonly resources = new Set<string>();
   database: string;
   /** The one that START TRANSACTION began. */
   transaction: Transaction | undefined;
+  readonly #registered: SessionOptions['functions'];
   #temporary: Promise<Warehouse> | undefined;
 
-  constructor(root: Scope, { database = 'default', settings, variables, threads }: SessionOptions) {
+  constructor(root: Scope, { database = 'default', settings, variables, functions, threads }: SessionOptions) {
     this.root = root;
+    this.#registered = functions;
     this.database = database.toLowerCase();
     this.settings = new Settings(settings, variables);
     this.threads = threads;
@@ -43,6 +51,12 @@ export class SessionState {
 
   get inTransaction(): boolean {
     return 'commit' in this.scope;
+  }
+
+  /** The user's functions that a statement may call. A temporary one hides the others of its name. */
+  async visibleFunctions(): Promise<Map<string, FunctionSource>> {
+    const stored = await storedFunctions(this.root.warehouse, this.database);
+    return new Map([...stored, ...(this.#registered ?? []), ...this.functions]);
   }
 
   /** Temporary tables live in a warehouse of their own, if there have been any. */

@@ -29,6 +29,8 @@ export interface StatementResult {
   readonly unparsed: UnparsedFields | undefined;
   /** The line of names that Hive would print first, if `hive.cli.print.header` is on. */
   readonly header?: readonly string[];
+  /** Turns a batch into what Hive's command would print, where that differs, as in the padding of DESCRIBE. */
+  readonly asPrinted?: (batch: Batch) => Batch;
 }
 
 /** Runs HiveQL on a warehouse or in a transaction, with its own database in use, settings and temporary tables. */
@@ -47,6 +49,11 @@ export class Session {
   /** The value of a setting or variable. */
   setting(name: string): string | undefined {
     return this.#state.settings.get(name);
+  }
+
+  /** Replaces each `${name}`, as is done in a statement. */
+  substitute(text: string): string {
+    return this.#state.settings.substitute(text);
   }
 
   /** Runs one statement. */
@@ -71,12 +78,14 @@ export class Session {
         batches = [],
         rowsChanged = 0,
         header,
+        asPrinted,
       } = await this.#run(text, options, onUnparsed);
       const printsHeader = schema.fields.length > 0 && this.#state.settings.isOn('hive.cli.print.header');
       return {
         schema,
         batches: locatedBatches(batches),
         rowsChanged,
+        asPrinted,
         header: printsHeader ? (header ?? schema.fields.map(({ name }) => name)) : undefined,
         get unparsed() {
           return unparsed;
@@ -98,7 +107,14 @@ export class Session {
     onUnparsed: Run['onUnparsed'],
   ): Promise<Outcome> {
     throwIfCancelled(signal);
-    const done = parameters.length === 0 ? await runSessionCommand(this.#state, text) : undefined;
+    const request = {
+      text,
+      parameters: new Map(),
+      functions: await this.#state.visibleFunctions(),
+      signal,
+      onUnparsed,
+    };
+    const done = parameters.length === 0 ? await runSessionCommand(new Run(this.#state, request)) : undefined;
     if (done) return done;
     const { statement, parameterOffsets } = await parseStatement(text);
     if (parameters.length !== parameterOffsets.length) {
@@ -108,6 +124,6 @@ export class Session {
       );
     }
     const bound = new Map(parameterOffsets.map((at, index) => [at, parameters[index]]));
-    return runStatement(new Run(this.#state, { text, parameters: bound, signal, onUnparsed }), statement);
+    return runStatement(new Run(this.#state, { ...request, parameters: bound }), statement);
   }
 }

@@ -22,9 +22,10 @@ export async function withSession(variables, work) {
 
 /** What Hive's command would print for a statement, one character for each byte. */
 export async function printed(session, sql, options = {}) {
-  const { header, batches } = await session.execute(sql, options);
+  const { header, batches, asPrinted } = await session.execute(sql, options);
   let output = header ? `${header.join('\t')}\n` : '';
-  for await (const batch of batches) output += Buffer.from(printRows(batch, batch.arena)).toString('latin1');
+  for await (const batch of batches)
+    output += Buffer.from(printRows(asPrinted?.(batch) ?? batch, batch.arena)).toString('latin1');
   return output;
 }
 

@@ -55,12 +55,14 @@ export const ROW_ID_FIELDS: readonly Field[] = [
 ];
 export const ROW_ID: Field = { name: 'ROW__ID', type: { kind: 'struct', fields: ROW_ID_FIELDS } };
 export const FILE_NAME: Field = { name: 'INPUT__FILE__NAME', type: STRING };
+export const BYTE_OFFSET: Field = { name: 'BLOCK__OFFSET__INSIDE__FILE', type: BIGINT };
 /** For this layer's own scans: an identity means nothing without its partition. */
 export const PARTITION_NAME: Field = { name: 'PARTITION__NAME', type: STRING };
 
 /** The columns that a scan gives only when they are asked for by name. */
-export function virtualColumns({ kind }: TableLayout): Schema {
-  return { fields: kind === 'full-acid' ? [FILE_NAME, ROW_ID] : [FILE_NAME] };
+export function virtualColumns({ kind, format }: TableLayout): Schema {
+  if (kind === 'full-acid') return { fields: [FILE_NAME, ROW_ID] };
+  return { fields: format.format.name === 'textFormat' ? [FILE_NAME, BYTE_OFFSET] : [FILE_NAME] };
 }
 
 /** Everything that a scan's `columns` and `where` may name. */

@@ -13,7 +13,7 @@ import { resolveStorage } from '../../formats/storage/storage.ts';
 import type { ThreadOptions } from '../../formats/workers/pool.ts';
 import { mapConcurrently } from '../files/concurrency.ts';
 import { readingCost, withInput } from '../files/recorded-input.ts';
-import { FILE_NAME, PARTITION_NAME, ROW_ID } from '../layout/events.ts';
+import { BYTE_OFFSET, FILE_NAME, PARTITION_NAME, ROW_ID } from '../layout/events.ts';
 import { groupBy } from '../layout/group.ts';
 import { bucketOfFile, isDeleteDelta } from '../layout/names.ts';
 import { decidedByPartition, partitionRows, prunePartitions } from '../layout/partitions.ts';
@@ -52,10 +52,14 @@ export function specOf(layout: TableLayout, request: ScanRequest): ScanSpec {
   const constants = constantFields(layout, request);
   const storedIndex = fieldFinder(layout.schema.fields);
   const isStored = (name: string): boolean => storedIndex(name) >= 0;
-  const isOnStored = (part: Expression): boolean => referencedPaths(part).every(([name]) => isStored(name));
+  const named = [...schema.fields, ...(filter ? referencedPaths(filter) : []).map(([name]) => ({ name }))];
+  // Offsets are read beside the stored columns, so no row may go before they join them.
+  const wantsOffsets = named.some(({ name }) => name.toUpperCase() === BYTE_OFFSET.name) && !isStored(BYTE_OFFSET.name);
+  const isOnStored = (part: Expression): boolean =>
+    !wantsOffsets && referencedPaths(part).every(([name]) => isStored(name));
   const parts = filter ? conjuncts(filter).filter((part) => !decidedByPartition(layout.partitionKeys, part)) : [];
 
-  const tableSchema = { fields: [...layout.schema.fields, ...constants, ROW_ID] };
+  const tableSchema = { fields: [...layout.schema.fields, ...constants, ROW_ID, BYTE_OFFSET] };
   const output = projectFile(tableSchema, {
     tableSchema,
     schema,
@@ -65,6 +69,7 @@ export function specOf(layout: TableLayout, request: ScanRequest): ScanSpec {
   const [inFile, inConstants] = [stored, constants].map(fieldFinder);
   const sources = output.needed.fields.map(({ name }): ColumnSource => {
     if (isStored(name)) return { from: 'file', index: inFile(name) };
+    if (name === BYTE_OFFSET.name) return { from: 'offset' };
     return name === ROW_ID.name ? { from: 'identity' } : { from: 'constant', index: inConstants(name) };
   });
   const selection = {

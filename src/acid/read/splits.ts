@@ -22,7 +22,7 @@ import { type LivePlan, type LiveRows, type LiveSelection, planLiveRows, readLiv
 
 /** Where a column comes from. `index` counts among the columns read from the file, or among its constants. */
 export type ColumnSource =
-  { readonly from: 'file' | 'constant'; readonly index: number } | { readonly from: 'identity' };
+  { readonly from: 'file' | 'constant'; readonly index: number } | { readonly from: 'identity' | 'offset' };
 
 /** What all splits of a scan have in common. */
 export interface ScanSpec extends FormatChoice {
@@ -35,6 +35,9 @@ export interface ScanSpec extends FormatChoice {
   /** One for each column that `output` needs. */
   readonly sources: readonly ColumnSource[];
 }
+
+/** `offsets` are there if the scan wants them and the file is text. */
+type PieceRows = LiveRows & { readonly offsets?: Column };
 
 /** Parts of a file, and how to read them. */
 export interface Piece {
@@ -78,7 +81,7 @@ export async function* readPiece(
   file: DataFile,
   input: InputFile,
   { plan, parts }: Piece,
-): AsyncGenerator<LiveRows> {
+): AsyncGenerator<PieceRows> {
   const format = await loadFormat(spec.format);
   try {
     for (const part of parts) {
@@ -86,8 +89,10 @@ export async function* readPiece(
         yield* readLiveRows(input, file, plan, part as OrcPart);
         continue;
       }
-      for await (const read of format.readPart(input, part, plan.request)) {
-        yield { batch: finishBatch(convertBatch(read, plan), plan) };
+      const withOffsets = spec.sources.some(({ from }) => from === 'offset');
+      for await (const read of format.readPart(input, part, { ...plan.request, withOffsets })) {
+        const offsets = read.columns[plan.request.schema.fields.length];
+        yield { batch: finishBatch(convertBatch(read, plan), plan), offsets };
       }
     }
   } catch (error) {
@@ -100,12 +105,14 @@ function identityColumn(type: StructType, keys: readonly Column[]): Column {
   return structColumn(type, keys[0].length, children);
 }
 
-function finishRows({ output, sources }: ScanSpec, file: ScanFile, { batch, keys = [] }: LiveRows): Batch {
+function finishRows({ output, sources }: ScanSpec, file: ScanFile, { batch, keys = [], offsets }: PieceRows): Batch {
   const columns = sources.map((source, index) => {
     const { type } = output.needed.fields[index];
     if (source.from === 'identity') return identityColumn(type as StructType, keys);
     if (source.from === 'file') return batch.columns[source.index];
-    return constantColumn(type, file.constants[source.index], batch.numRows, batch.arena);
+    if (source.from === 'constant')
+      return constantColumn(type, file.constants[source.index], batch.numRows, batch.arena);
+    return offsets ?? constantColumn(type, null, batch.numRows, batch.arena);
   });
   return finishBatch(batch.withColumns(output.needed, columns), output);
 }

@@ -18,8 +18,8 @@ export interface CallExpression {
   readonly userBody?: UserBody;
 }
 
-/** A function of one row's values, or the module export that is one. A closure cannot cross threads. */
-export type UserBody = ModuleExport | ((...values: never[]) => unknown);
+/** A function of one row's values, or the export that is one or has it as `method`. A closure cannot cross threads. */
+export type UserBody = (ModuleExport & { readonly method?: string }) | ((...values: never[]) => unknown);
 
 /** Reads HiveQL text as an expression over `schema`. The SQL layer supplies it, so that lower layers load without it. */
 export type ExpressionParser = (text: string, schema: Schema) => Promise<Expression>;

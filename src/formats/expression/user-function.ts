@@ -1,7 +1,7 @@
 import { formatType } from '../batch/type-text.ts';
 import type { DataType } from '../batch/types.ts';
 import { resolveCall, wrongArguments } from './build.ts';
-import type { Expression, UserBody } from './expression.ts';
+import type { CallExpression, Expression, UserBody } from './expression.ts';
 import { takes, takesAny } from './function.ts';
 import { loadUserBody } from './user-body.ts';
 
@@ -15,7 +15,7 @@ export interface UserFunction {
 }
 
 /** A call that carries its function with it, so that no thread needs a registry. It runs once for each row. */
-export function callUserFunction(definition: UserFunction, args: readonly Expression[]): Expression {
+export function callUserFunction(definition: UserFunction, args: readonly Expression[]): CallExpression {
   const { name, parameters, returns, body } = definition;
   loadUserBody(body);
   const signature = parameters ? takes(parameters, returns) : takesAny(args.length, () => returns);

@@ -1,7 +1,6 @@
+import type { Batch } from '../batch/batch.ts';
 import { fixedColumn } from '../batch/column.ts';
 import { BIGINT } from '../batch/types.ts';
-import type { DecodedBlock } from './record-reader.ts';
-import type { Batch } from '../batch/batch.ts';
 import { codecToRead } from '../compression/stream-read.ts';
 import { SkepError } from '../errors.ts';
 import type { FormatReader, ReadRequest } from '../files/format.ts';
@@ -18,6 +17,7 @@ import type { InputFile } from '../storage/storage.ts';
 import { linesEndedBy } from './framing.ts';
 import { type LineLayout, lineLayout, type TextOptions } from './options.ts';
 import { alignToLines, lineAt, openRange, planRanges, type TextRange } from './parts.ts';
+import type { DecodedBlock } from './record-reader.ts';
 
 export interface TextPart extends TextRange {
   readonly options: TextOptions & SerDeOptions;
@@ -48,7 +48,11 @@ function addOffsets(batch: Batch, { positionOf }: DecodedBlock): Batch {
   return batch.withColumns({ fields }, [...batch.columns, fixedColumn(BIGINT, offsets)]);
 }
 
-export async function* readText(file: InputFile, part: TextPart, { schema, withOffsets }: ReadRequest): AsyncGenerator<Batch> {
+export async function* readText(
+  file: InputFile,
+  part: TextPart,
+  { schema, withOffsets }: ReadRequest,
+): AsyncGenerator<Batch> {
   const { options } = part;
   const { delimiter, headerLines, footerLines } = lineLayout(options);
   const lines = linesEndedBy(delimiter);

@@ -3,6 +3,7 @@ import { BIGINT, DATE, type Field } from '../../formats/batch/types.ts';
 import { SkepError } from '../../formats/errors.ts';
 import { cast, literal } from '../../formats/expression/build.ts';
 import type { Expression } from '../../formats/expression/expression.ts';
+import { type FunctionSource, type LoadedFunction, loadFunction } from '../functions/user-functions.ts';
 import { valueLiteral } from './literals.ts';
 
 /** Views and common tables that each use the one before twice make a plan that doubles with every line. */
@@ -19,6 +20,7 @@ export interface ContextOptions {
   /** By the offset of their `?`. */
   readonly parameters?: ReadonlyMap<number, unknown>;
   readonly macros?: ReadonlyMap<string, Macro>;
+  readonly functions?: ReadonlyMap<string, FunctionSource>;
 }
 
 /** The functions that have one value for a whole statement. All but `unix_timestamp` take no arguments. */
@@ -52,13 +54,27 @@ export class Context {
   readonly database: string;
   readonly parameters: ReadonlyMap<number, unknown>;
   readonly macros: ReadonlyMap<string, Macro>;
+  readonly functions: ReadonlyMap<string, FunctionSource>;
   readonly now = new Date();
   #names = 0;
 
-  constructor({ database = 'default', parameters = new Map(), macros = new Map() }: ContextOptions = {}) {
+  constructor({
+    database = 'default',
+    parameters = new Map(),
+    macros = new Map(),
+    functions = new Map(),
+  }: ContextOptions = {}) {
     this.database = database;
     this.parameters = parameters;
     this.macros = macros;
+    this.functions = functions;
+  }
+
+  /** The user's function of this name, if it is of the kind that has `method`. */
+  userFunction(name: string, method?: LoadedFunction['method']): LoadedFunction | undefined {
+    const source = this.functions.get(name);
+    const found = source && loadFunction(name, source);
+    return method === undefined || found?.method === method ? found : undefined;
   }
 
   /** A column name that nothing else in the statement has. */

@@ -72,7 +72,12 @@ export class Groups {
   readonly bind = (term: Call): Expression => {
     const given = aggregateArguments(term, this.#binder);
     if (term.name === 'grouping') return this.#grouping(given, term);
-    const wanted = { function: term.name, distinct: term.distinct ?? false, ...resolveAggregate(term.name, given) };
+    const user = this.#binder.context.userFunction(term.name, 'aggregate');
+    const wanted = {
+      function: term.name,
+      distinct: term.distinct ?? false,
+      ...resolveAggregate(term.name, given, user),
+    };
     const known = this.#calls.find((other) => isDeepStrictEqual(other, { ...wanted, name: other.name }));
     const result = known ?? { ...wanted, name: this.#binder.context.newName(term.name) };
     if (!known) this.#calls.push(result);

@@ -16,11 +16,12 @@ export function bindTableFunction(
   args: readonly Expression[],
   { alias, outer }: { alias: Alias; outer: boolean },
 ): Relation {
-  if (!TABLE_FUNCTIONS.has(term.name)) {
+  const user = context.userFunction(term.name, 'rows');
+  if (!TABLE_FUNCTIONS.has(term.name) && !user) {
     throw invalid(`there is no table function '${term.name}'${suggestion(term.name, TABLE_FUNCTIONS.keys())}`, term);
   }
   if (term.over || term.distinct) throw invalid(`${term.name} takes neither DISTINCT nor OVER`, term);
-  const { list, columns } = placing(term, () => resolveTableFunction(term.name, args));
+  const { list, columns } = placing(term, () => resolveTableFunction(term.name, args, user));
   const item = {
     name: context.newName('item'),
     type: itemType(list.type as Extract<DataType, { kind: 'array' | 'map' }>),

@@ -16,6 +16,7 @@ import {
   type SortKey,
 } from '../plan/plan.ts';
 import type { Call, Select, SelectItem, SortItem, Term } from '../syntax/query-tree.ts';
+import type { Context } from './context.ts';
 import { Groups, inTermsOf } from './grouping.ts';
 import { bindTableFunction } from './lateral.ts';
 import type { QueryBinder } from './query.ts';
@@ -71,9 +72,10 @@ function groupingKey(term: Term, items: readonly SelectItem[], binder: TermBinde
   return binder.bind(item ? item.value : term);
 }
 
-function soleTableFunction({ items }: Select): Call | undefined {
+function soleTableFunction({ items }: Select, context: Context): Call | undefined {
   const { value } = items[0];
-  return items.length === 1 && value.kind === 'call' && TABLE_FUNCTIONS.has(value.name) ? value : undefined;
+  if (items.length > 1 || value.kind !== 'call') return undefined;
+  return TABLE_FUNCTIONS.has(value.name) || context.userFunction(value.name, 'rows') ? value : undefined;
 }
 
 /** All but DISTINCT and ORDER BY: the rows, and the items and sort keys as expressions over them. */
@@ -153,7 +155,7 @@ export function bindSelect(
     const input = bindPlainSelect(queries, select, [], outer);
     return ordered(queries, bindTransform(queries.context, input, select.transform), orderBy);
   }
-  const generator = soleTableFunction(select);
+  const generator = soleTableFunction(select, queries.context);
   if (!generator) return bindPlainSelect(queries, select, orderBy, outer);
   const { plan, items } = bindClauses(
     queries,

@@ -6,6 +6,7 @@ import { rewrite } from '../../formats/expression/analyze.ts';
 import { call, cast, field } from '../../formats/expression/build.ts';
 import type { Expression } from '../../formats/expression/expression.ts';
 import { findFunction } from '../../formats/expression/table.ts';
+import { callUserFunction } from '../../formats/expression/user-function.ts';
 import { suggestion } from '../../formats/suggest.ts';
 import { failure, invalid, placing } from '../errors.ts';
 import { AGGREGATES } from '../functions/aggregates.ts';
@@ -119,7 +120,8 @@ export class TermBinder {
       return this.#extras.window(term, this);
     }
     if (term.ignoreNulls) throw invalid('IGNORE NULLS needs OVER', term);
-    if (AGGREGATES.has(name) || name === 'grouping') {
+    const user = this.context.userFunction(name);
+    if (AGGREGATES.has(name) || user?.method === 'aggregate' || name === 'grouping') {
       if (!this.#extras.aggregate) throw invalid(`the aggregate function ${name} cannot be used here`, term);
       return this.#extras.aggregate(term);
     }
@@ -127,15 +129,16 @@ export class TermBinder {
     const args = this.arguments(term.args);
     const macro = this.context.macros.get(name);
     if (macro) return this.#expand(macro, args, term);
+    if (user?.method === 'evaluate') return callUserFunction(user, args);
     const constant = STATEMENT_CONSTANTS.get(name);
     if (constant && args.length === 0) return constant.value(this.context);
     if (findFunction(name)) return call(name, args);
     if (constant) throw invalid(`${name} takes no arguments`, term);
     if (WINDOW_FUNCTIONS.has(name)) throw invalid(`${name} needs OVER`, term);
-    if (TABLE_FUNCTIONS.has(name))
+    if (TABLE_FUNCTIONS.has(name) || user)
       throw invalid(`${name} gives rows, so it stands alone after SELECT or in a LATERAL VIEW`, term);
     throw invalid(
-      `there is no function '${name}'${suggestion(name, [...allFunctionNames(), ...this.context.macros.keys()])}`,
+      `there is no function '${name}'${suggestion(name, [...allFunctionNames(), ...this.context.macros.keys(), ...this.context.functions.keys()])}`,
       term,
     );
   }

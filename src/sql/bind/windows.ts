@@ -80,7 +80,8 @@ export class Windows {
     const common = { name: binder.context.newName(name), function: name, distinct, frame };
     if (ignoreNulls && name !== 'first_value' && name !== 'last_value')
       throw unsupported(`IGNORE NULLS in ${name}`, term);
-    if (AGGREGATES.has(name)) return { ...common, ignoreNulls, ...resolveAggregate(name, args) };
+    const user = binder.context.userFunction(name, 'aggregate');
+    if (AGGREGATES.has(name) || user) return { ...common, ignoreNulls, ...resolveAggregate(name, args, user) };
     if (distinct) throw invalid(`${name} does not take DISTINCT`, term);
     if (WINDOW_FUNCTIONS.has(name)) return { ...common, ignoreNulls, ...resolveWindowFunction(name, args) };
     const advice = suggestion(name, [...WINDOW_FUNCTIONS.keys(), ...AGGREGATES.keys()]);

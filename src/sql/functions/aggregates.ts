@@ -12,18 +12,21 @@ import {
   MAX_PRECISION,
 } from '../../formats/batch/types.ts';
 import { cast, wrongArguments } from '../../formats/expression/build.ts';
-import type { Expression } from '../../formats/expression/expression.ts';
+import type { Expression, UserBody } from '../../formats/expression/expression.ts';
+import { callUserFunction } from '../../formats/expression/user-function.ts';
 import type { FunctionCall } from '../plan/plan.ts';
 import type { Accumulator } from './accumulator.ts';
 import { asArrays, Collector, percentiles, through } from './collections.ts';
 import { extreme } from './extremes.ts';
 import { MomentAccumulator, type Moments } from './moments.ts';
 import { Count, ExactAverage, ExactSum, FloatingSum } from './sums.ts';
+import { type LoadedFunction, userAggregate } from './user-functions.ts';
 
 /** A call's arguments after their implicit casts, and the type of its result. */
 export interface Resolved {
   readonly args: readonly Expression[];
   readonly type: DataType;
+  readonly userBody?: UserBody;
 }
 
 interface AggregateFunction {
@@ -158,16 +161,24 @@ export const AGGREGATES: ReadonlyMap<string, AggregateFunction> = new Map(
   }),
 );
 
-export function resolveAggregate(name: string, args: readonly Expression[]): Resolved {
+function resolveUserAggregate(user: LoadedFunction, given: readonly Expression[]): Resolved {
+  if (given.length === 0) throw wrongArguments(user.name, given, user.help);
+  const { args, type, userBody } = callUserFunction(user, given);
+  return { args, type, userBody };
+}
+
+export function resolveAggregate(name: string, args: readonly Expression[], user?: LoadedFunction): Resolved {
+  if (user) return resolveUserAggregate(user, args);
   const { resolve, help } = AGGREGATES.get(name) as AggregateFunction;
   const resolved = resolve(args);
   if (!resolved) throw wrongArguments(name, args, help);
   return resolved;
 }
 
-export function createAccumulator({ function: name, args, type, distinct }: FunctionCall): Accumulator {
-  const { accumulate, handlesDistinct } = AGGREGATES.get(name) as AggregateFunction;
+export function createAccumulator({ function: name, args, type, distinct, userBody }: FunctionCall): Accumulator {
   const types = args.map((arg) => arg.type);
+  if (userBody) return new Collector(types, distinct, userAggregate(name, userBody, type));
+  const { accumulate, handlesDistinct } = AGGREGATES.get(name) as AggregateFunction;
   const accumulator = accumulate(types, type, distinct);
   return distinct && !handlesDistinct ? new Collector(types, true, through(accumulator)) : accumulator;
 }

@@ -3,7 +3,9 @@
 import { isInteger, isText, STRING, VOID } from '../../formats/batch/types.ts';
 import { call, field, literal, wrongArguments } from '../../formats/expression/build.ts';
 import type { Expression } from '../../formats/expression/expression.ts';
+import { callUserFunction } from '../../formats/expression/user-function.ts';
 import type { Output } from '../plan/plan.ts';
+import type { LoadedFunction } from './user-functions.ts';
 
 interface Unnesting {
   readonly list: Expression;
@@ -91,7 +93,8 @@ export const TABLE_FUNCTIONS: ReadonlyMap<string, TableFunction> = new Map(
   }),
 );
 
-export function resolveTableFunction(name: string, args: readonly Expression[]): Unnesting {
+export function resolveTableFunction(name: string, args: readonly Expression[], user?: LoadedFunction): Unnesting {
+  if (user) return { list: callUserFunction(user, args), columns: (item) => members(item) };
   const { resolve, help } = TABLE_FUNCTIONS.get(name) as TableFunction;
   const resolved = resolve(args);
   if (!resolved) throw wrongArguments(name, args, help);

@@ -2,6 +2,7 @@
 
 import { join, resolve } from 'node:path';
 import type { PartitionSpec, Table } from '../../catalog/index.ts';
+import { formatType } from '../../formats/batch/type-text.ts';
 import { type Field, findField } from '../../formats/batch/types.ts';
 import { SkepError } from '../../formats/errors.ts';
 import { assignTo } from '../../formats/expression/build.ts';
@@ -13,6 +14,7 @@ import { TermBinder } from '../bind/terms.ts';
 import { failure, invalid, type Placed, placing, unsupported } from '../errors.ts';
 import { parseTerm } from '../syntax/parse.ts';
 import type { Term } from '../syntax/query-tree.ts';
+import { quoteName, quoteString } from '../syntax/quoting.ts';
 import type { ColumnName, PartitionTerm, StorageClauses } from '../syntax/statement-tree.ts';
 import type { Run } from './run.ts';
 
@@ -82,6 +84,15 @@ export function partitionOf(run: Run, table: Table, terms: readonly PartitionTer
     return [name, converted.kind === 'literal' ? constantText(converted) : text];
   });
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+/** The text of the condition that partition columns have these values. */
+export function inPartition(keys: readonly Field[], values: readonly (string | null)[]): string {
+  const tests = keys.map(({ name, type }, index) => {
+    const value = values[index];
+    return `${quoteName(name)} ${value === null ? 'IS NULL' : `= CAST(${quoteString(value)} AS ${formatType(type)})`}`;
+  });
+  return tests.join(' AND ');
 }
 
 /** Whether a value is the word DEFAULT. */

@@ -4,6 +4,7 @@ import type { Bucketing, ColumnDefinition, ExpressionInput, Properties, Table } 
 import { formatType } from '../../formats/batch/type-text.ts';
 import { SkepError } from '../../formats/errors.ts';
 import { quoteName, quoteString } from '../syntax/quoting.ts';
+import { withoutStatistics } from './analyze.ts';
 
 function textOf(expression: ExpressionInput): string {
   if (typeof expression === 'string') return expression;
@@ -48,7 +49,7 @@ function bucketsText({ columns, sortedBy = [], count }: Bucketing): string {
 /** Its lines. A managed table's location is left out, since a second table must not share it. */
 export function createStatementOf({ name, definition, location }: Table): string[] {
   const { columns, checks, bucketing, storage, view, kind } = definition;
-  const properties = propertiesText('TBLPROPERTIES', definition.properties);
+  const properties = propertiesText('TBLPROPERTIES', withoutStatistics(definition.properties));
   if (view) {
     const names = columns.map((column) => [quoteName(column.name), ...commentOn(column)].join(' '));
     return [

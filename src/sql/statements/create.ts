@@ -22,7 +22,7 @@ function fieldsOf({ columns }: Relation): Field[] {
   return columns.map(({ name, value: { type } }) => ({ name, type: type.kind === 'void' ? STRING : type }));
 }
 
-function declaredLayout({ columns, constraints, partitionedBy = [] }: CreateTable): Layout {
+export function declaredLayout({ columns, constraints, partitionedBy = [] }: CreateTable): Layout {
   const partitionBy = partitionedBy.map((column) => {
     if (!column.type) throw invalid(`the partition column '${column.name}' needs a type`, column);
     return bareColumn({ ...column, type: column.type, constraints: [] });
@@ -51,7 +51,7 @@ function copiedLayout(
   };
 }
 
-function tableOptions(run: Run, statement: CreateTable, layout: Layout): TableOptions {
+export function tableOptions(run: Run, statement: CreateTable, layout: Layout): TableOptions {
   const { modifiers, buckets, rowFormat, location, comment, ifNotExists } = statement;
   const transactional = modifiers.includes('transactional');
   const usual = transactional ? 'orc' : (run.session.settings.get('hiveconf:hive.default.fileformat') as string);

@@ -3,18 +3,15 @@ import { formatType } from '../../formats/batch/type-text.ts';
 import { suggestion } from '../../formats/suggest.ts';
 import { failure } from '../errors.ts';
 import { allFunctionNames, helpOn } from '../functions/help.ts';
+import { isFunctionProperty } from '../functions/stored-functions.ts';
+import { shownProperties, statisticsOf } from './analyze.ts';
+import { padded } from './as-printed.ts';
 import { fieldsNamed, partitionOf } from './clauses.ts';
 import { type Handlers, report, reportLines } from './run.ts';
 
-const FIELD_WIDTH = 20;
 const TABLE_TYPES = { managed: 'MANAGED_TABLE', external: 'EXTERNAL_TABLE', view: 'VIRTUAL_VIEW' };
 
 type Line = readonly (string | undefined)[];
-
-/** Hive pads the fields of a description. */
-export function padded(text: string | undefined): string {
-  return (text ?? '').padEnd(FIELD_WIDTH);
-}
 
 const columnLine = ({ name, type, comment }: ColumnDefinition): Line => [name, formatType(type), comment];
 const section = (title: string, lines: readonly Line[]): Line[] =>
@@ -24,14 +21,28 @@ const propertyLines = (title: string, properties: Properties): Line[] => [
   ...Object.entries(properties).map((entry) => ['', ...entry]),
 ];
 
-function details({ database, definition, location, createdAt }: Table, partition: PartitionInfo | undefined): Line[] {
+function columnDetails(table: Table, partition: PartitionInfo | undefined, column: ColumnDefinition): Line[] {
+  const figures = statisticsOf(table, partition).columns?.[column.name] ?? {};
+  return [
+    ['col_name', column.name],
+    ['data_type', formatType(column.type)],
+    ...Object.entries(figures),
+    ['comment', column.comment],
+  ];
+}
+
+function details(described: Table, partition: PartitionInfo | undefined): Line[] {
+  const { database, definition, location, createdAt } = described;
   const { kind, view, storage, bucketing, comment } = definition;
   const table = [
     ['Database:', database],
     ['CreateTime:', createdAt.toISOString()],
     view ? ['Original Query:', view.text] : ['Location:', partition?.location ?? location],
     ['Table Type:', TABLE_TYPES[kind]],
-    ...propertyLines('Table Parameters:', { ...definition.properties, ...(comment !== undefined && { comment }) }),
+    ...propertyLines('Table Parameters:', {
+      ...shownProperties(described, partition),
+      ...(comment !== undefined && { comment }),
+    }),
   ];
   const files = [
     ['SerDe Library:', storage.serde],
@@ -54,22 +65,23 @@ export const DESCRIPTIONS: Handlers<'describeTable' | 'describeDatabase' | 'desc
     if (spec && !partition) throw failure('NOT_FOUND', `${table.name} has no such partition`, statement);
     const all = [...columns, ...partitionColumns];
     const lines = statement.column
-      ? fieldsNamed([{ name: statement.column, at: statement.at }], all).map(columnLine)
+      ? fieldsNamed([{ name: statement.column, at: statement.at }], all).flatMap((column) =>
+          statement.detailed ? columnDetails(table, partition, column) : [columnLine(column)],
+        )
       : [
           ...all.map(columnLine),
           ...section('Partition Information', partitionColumns.map(columnLine)),
           ...(statement.detailed ? details(table, partition) : []),
         ];
-    return report(
-      'col_name STRING, data_type STRING, comment STRING',
-      lines.map(([name, type, comment]) => [name, type, comment].map(padded)),
-    );
+    const rows = lines.map(([name = '', type = '', comment = '']) => [name, type, comment]);
+    return { ...report('col_name STRING, data_type STRING, comment STRING', rows), asPrinted: padded };
   },
 
   async describeDatabase(run, statement) {
     const { name, comment = '', location, properties } = await run.warehouse.describeDatabase(statement.name);
     const parameters = statement.extended
       ? `{${Object.entries(properties)
+          .filter(([key]) => !isFunctionProperty(key))
           .map((entry) => entry.join('='))
           .join(', ')}}`
       : '';
@@ -80,7 +92,9 @@ export const DESCRIPTIONS: Handlers<'describeTable' | 'describeDatabase' | 'desc
 
   async describeFunction(run, statement) {
     const { name } = statement;
-    const help = run.session.macros.has(name) ? `${name}: a macro of this session` : helpOn(name);
+    const help = run.session.macros.has(name)
+      ? `${name}: a macro of this session`
+      : (run.context.userFunction(name)?.help ?? helpOn(name));
     if (!help)
       throw failure('NOT_FOUND', `there is no function '${name}'${suggestion(name, allFunctionNames())}`, statement);
     return reportLines('tab_name', [help]);

@@ -6,18 +6,21 @@ type Handler = (run: Run, statement: Statement) => Promise<Outcome | undefined>;
 
 // A command that only queries loads none of these.
 const otherHandlers = async (): Promise<Handlers<Exclude<Statement['kind'], keyof typeof QUERIES>>> => {
-  const modules = await Promise.all([
-    import('./insert.ts'),
-    import('./change.ts'),
-    import('./load.ts'),
-    import('./databases.ts'),
-    import('./create.ts'),
-    import('./alter.ts'),
-    import('./transactions.ts'),
-    import('./show.ts'),
-    import('./describe.ts'),
-  ]);
-  const [insert, change, load, databases, create, alter, transactions, show, describe] = modules;
+  const [insert, change, load, databases, create, alter, transactions, show, describe, functions, analyze, exports] =
+    await Promise.all([
+      import('./insert.ts'),
+      import('./change.ts'),
+      import('./load.ts'),
+      import('./databases.ts'),
+      import('./create.ts'),
+      import('./alter.ts'),
+      import('./transactions.ts'),
+      import('./show.ts'),
+      import('./describe.ts'),
+      import('./functions.ts'),
+      import('./analyze.ts'),
+      import('./export.ts'),
+    ]);
   return {
     ...insert.INSERTS,
     ...change.CHANGES,
@@ -28,6 +31,9 @@ const otherHandlers = async (): Promise<Handlers<Exclude<Statement['kind'], keyo
     ...transactions.TRANSACTIONS,
     ...show.SHOWS,
     ...describe.DESCRIPTIONS,
+    ...functions.FUNCTIONS,
+    ...analyze.ANALYSES,
+    ...exports.EXPORTS,
   };
 };
 

@@ -1,37 +1,15 @@
 // Statements that add or remove whole files.
 
-import { join } from 'node:path';
-import type { Storage } from '../../formats/storage/storage.ts';
-import { failure } from '../errors.ts';
 import { partitionOf, refuseInTransaction, resolvePath } from './clauses.ts';
-import { globMatcher } from './patterns.ts';
+import { filesMatching } from './patterns.ts';
 import { type Handlers, reportLines } from './run.ts';
-
-/** The files and folders that an absolute path with wildcards names. A wildcard passes over hidden ones. */
-async function expand(storage: Storage, path: string): Promise<string[]> {
-  if (await storage.stat(path)) return [path];
-  let found = ['/'];
-  for (const part of path.split('/').filter(Boolean)) {
-    const matches = globMatcher(part);
-    const children = async (folder: string): Promise<string[]> => {
-      if (!(await storage.stat(folder))?.isDirectory) return [];
-      if (!matches) return (await storage.stat(join(folder, part))) ? [join(folder, part)] : [];
-      return (await storage.list(folder))
-        .filter(({ name }) => !/^[._]/.test(name) && matches(name))
-        .map(({ name }) => join(folder, name));
-    };
-    found = (await Promise.all(found.map(children))).flat();
-  }
-  return found;
-}
 
 export const LOADS: Handlers<'load' | 'truncate' | 'repair'> = {
   async load(run, statement) {
     const { local, overwrite } = statement;
     const table = await run.openTable(statement.table);
     const path = resolvePath(run, statement.path, local);
-    const paths = await expand(run.warehouse.storage, path);
-    if (paths.length === 0) throw failure('NOT_FOUND', `no file matches ${path}`, statement);
+    const paths = await filesMatching(run.warehouse.storage, path);
     const partition = partitionOf(run, table, statement.partition);
     const { rowsChanged, unparsed } = await table.load(paths, { ...run.threading, partition, overwrite, move: !local });
     run.onUnparsed(unparsed);

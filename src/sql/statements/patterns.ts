@@ -1,4 +1,7 @@
+import { join } from 'node:path';
 import { RE2JS } from 're2js';
+import { SkepError } from '../../formats/errors.ts';
+import type { Storage } from '../../formats/storage/storage.ts';
 
 /** Tests whole names. `wildcards` gives the regular expression for each special character. */
 function matcher(pattern: string, wildcards: Readonly<Record<string, string>>): (name: string) => boolean {
@@ -19,7 +22,26 @@ export function matching(names: readonly string[], pattern: string | undefined):
 const GLOB_WILDCARDS = { '*': '.*', '?': '.', '[': '[', ']': ']', '-': '-', '^': '^', '{': '(?:', '}': ')' };
 
 /** Tests file names against one part of a path. Undefined if that has no wildcard. */
-export function globMatcher(part: string): ((name: string) => boolean) | undefined {
+function globMatcher(part: string): ((name: string) => boolean) | undefined {
   if (!/[*?]|\[.+\]|\{.+\}/.test(part)) return undefined;
   return matcher(part, part.includes('{') ? { ...GLOB_WILDCARDS, ',': '|' } : GLOB_WILDCARDS);
+}
+
+/** The files and folders that an absolute path with wildcards names. A wildcard passes over hidden ones. */
+export async function filesMatching(storage: Storage, path: string): Promise<string[]> {
+  if (await storage.stat(path)) return [path];
+  let found = ['/'];
+  for (const part of path.split('/').filter(Boolean)) {
+    const matches = globMatcher(part);
+    const children = async (folder: string): Promise<string[]> => {
+      if (!(await storage.stat(folder))?.isDirectory) return [];
+      if (!matches) return (await storage.stat(join(folder, part))) ? [join(folder, part)] : [];
+      return (await storage.list(folder))
+        .filter(({ name }) => !/^[._]/.test(name) && matches(name))
+        .map(({ name }) => join(folder, name));
+    };
+    found = (await Promise.all(found.map(children))).flat();
+  }
+  if (found.length === 0) throw new SkepError('NOT_FOUND', `no file matches ${path}`);
+  return found;
 }

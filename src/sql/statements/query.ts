@@ -9,7 +9,11 @@ import type { Batches } from '../execute/stage.ts';
 import { optimize } from '../plan/optimize.ts';
 import { operatorsOf } from '../plan/plan.ts';
 import type { Query } from '../syntax/query-tree.ts';
+import { throughTextFile } from './as-printed.ts';
 import { type Handlers, type Run, reportLines } from './run.ts';
+
+/** Hive runs a job for a query with any of these, and only fetches the rows of another. */
+const NEED_A_JOB: readonly string[] = ['aggregate', 'window', 'transform', 'sort', 'join', 'union'];
 
 const qualifiedName = ({ table, name }: Visible): string => (table ? `${table}.${name}` : name);
 
@@ -64,6 +68,7 @@ export const QUERIES: Handlers<'query' | 'explain'> = {
       schema: scan.schema,
       batches:
         versioned.length > 1 && !run.session.inTransaction ? readOnOneSnapshot(run, query, scan) : read(run, scan),
+      asPrinted: operatorsOf(relation.plan).some(({ kind }) => NEED_A_JOB.includes(kind)) ? throughTextFile : undefined,
       header: relation.columns.map((column) => (qualifies ? qualifiedName(column) : column.name)),
     };
   },

@@ -12,14 +12,17 @@ import type { Relation } from '../bind/scope.ts';
 import { Tables } from '../bind/tables.ts';
 import { failure, placeError } from '../errors.ts';
 import { scanOf } from '../execute/execution.ts';
+import { type FunctionSource, isInModule } from '../functions/user-functions.ts';
 import type { SessionState } from '../session-state.ts';
 import type { OfKind, TableName } from '../syntax/query-tree.ts';
 import type { Statement } from '../syntax/statement-tree.ts';
+import type { Printing } from './as-printed.ts';
 
 export interface Outcome {
   readonly schema?: Schema;
   readonly batches?: AsyncIterable<Batch> | Iterable<Batch>;
   readonly header?: readonly string[];
+  readonly asPrinted?: Printing;
   readonly rowsChanged?: number;
 }
 
@@ -34,6 +37,7 @@ export type Handlers<Kind extends Statement['kind']> = {
 interface Request {
   readonly text: string;
   readonly parameters: ReadonlyMap<number, unknown>;
+  readonly functions: ReadonlyMap<string, FunctionSource>;
   readonly signal: AbortSignal | undefined;
   readonly onUnparsed: (unparsed: UnparsedFields | undefined) => void;
 }
@@ -65,9 +69,16 @@ export class Run {
   constructor(session: SessionState, request: Request, scope = session.scope, database = session.database) {
     this.session = session;
     this.scope = scope;
-    this.context = new Context({ database, parameters: request.parameters, macros: session.macros });
+    this.context = new Context({
+      database,
+      parameters: request.parameters,
+      macros: session.macros,
+      functions: request.functions,
+    });
     this.text = request.text;
-    this.threading = { threads: session.threads, signal: request.signal };
+    // A closure cannot be sent to another thread, and any view or macro may call it.
+    const isPortable = [...request.functions.values()].every(isInModule);
+    this.threading = { threads: isPortable ? session.threads : 1, signal: request.signal };
     this.onUnparsed = request.onUnparsed;
     this.#request = request;
   }

@@ -1,13 +1,13 @@
-// SET, RESET and the commands on added files. What follows their first word is plain text, not HiveQL.
+// SET, RESET, dfs and the commands on added files. What follows their first word is plain text, not HiveQL.
 
 import { resolve } from 'node:path';
 import { SkepError } from '../../formats/errors.ts';
 import { localStorage } from '../../formats/storage/local.ts';
 import type { SessionState } from '../session-state.ts';
 import { skipBlanks } from '../syntax/script.ts';
-import { type Outcome, reportLines } from './run.ts';
+import { type Outcome, type Run, reportLines } from './run.ts';
 
-const COMMAND = /^(set|reset|(add|list|delete)\s+(file|jar|archive)s?)(?!\w)/i;
+const COMMAND = /^(set|reset|(?:hdfs\s+)?dfs|hadoop\s+fs|(add|list|delete)\s+(file|jar|archive)s?)(?!\w)/i;
 
 function set({ settings }: SessionState, argument: string): Outcome {
   if (argument === '' || argument === '-v') return reportLines('set', settings.list(argument === '-v'));
@@ -38,7 +38,8 @@ async function manageFiles({ resources }: SessionState, action: string, argument
 }
 
 /** Runs the text if it is such a command. */
-export async function runSessionCommand(session: SessionState, text: string): Promise<Outcome | undefined> {
+export async function runSessionCommand(run: Run): Promise<Outcome | undefined> {
+  const { session, text } = run;
   const command = text.slice(skipBlanks(text));
   const [words, , action, resource] = COMMAND.exec(command) ?? [];
   if (words === undefined) return undefined;
@@ -49,13 +50,13 @@ export async function runSessionCommand(session: SessionState, text: string): Pr
     .replace(/;$/, '')
     .trim();
   if (words.toLowerCase() === 'set') return set(session, argument);
+  if (/fs$/i.test(words)) return (await import('./dfs.ts')).runDfs(run, argument);
   if (action === undefined) {
     session.settings.reset(argument || undefined);
     return {};
   }
   if (resource.toLowerCase() === 'file') return manageFiles(session, action.toLowerCase(), argument);
-  throw new SkepError(
-    'UNSUPPORTED',
-    `${words.toUpperCase()} is not supported: skep runs no Java. Use a macro, or TRANSFORM with ADD FILE`,
-  );
+  const advice =
+    "Its SerDes need no jar, and a function is written in JavaScript: CREATE FUNCTION f AS 'export' USING FILE 'module.js'";
+  throw new SkepError('UNSUPPORTED', `${words.toUpperCase()} is not supported: skep runs no Java. ${advice}`);
 }

@@ -1,7 +1,8 @@
 import { allFunctionNames } from '../functions/help.ts';
+import { shownProperties } from './analyze.ts';
+import { padded } from './as-printed.ts';
 import { partitionOf } from './clauses.ts';
 import { createStatementOf } from './create-statement.ts';
-import { padded } from './describe.ts';
 import { matching } from './patterns.ts';
 import { type Handlers, report, reportLines } from './run.ts';
 
@@ -33,7 +34,7 @@ export const SHOWS: Handlers<Kinds> = {
 
   async showColumns(run, { table, pattern }) {
     const names = (await run.openTable(table)).schema.fields.map(({ name }) => name);
-    return reportLines('field', matching(names, pattern).map(padded));
+    return { ...reportLines('field', matching(names, pattern)), asPrinted: padded };
   },
 
   async showPartitions(run, statement) {
@@ -45,10 +46,9 @@ export const SHOWS: Handlers<Kinds> = {
     );
   },
 
-  async showProperties(run, { table, name }) {
-    const entries = Object.entries((await run.openTable(table)).definition.properties).sort(([a], [b]) =>
-      a < b ? -1 : 1,
-    );
+  async showProperties(run, { table: tableName, name }) {
+    const table = await run.openTable(tableName);
+    const entries = Object.entries(shownProperties(table)).sort(([a], [b]) => (a < b ? -1 : 1));
     return report(
       'prpt_name STRING, prpt_value STRING',
       entries.filter(([key]) => name === undefined || key === name),
@@ -59,5 +59,8 @@ export const SHOWS: Handlers<Kinds> = {
     reportLines('createtab_stmt', createStatementOf(await run.openTable(table))),
 
   showFunctions: async (run, { pattern }) =>
-    reportLines('tab_name', matching([...allFunctionNames(), ...run.session.macros.keys()].sort(), pattern)),
+    reportLines(
+      'tab_name',
+      matching([...allFunctionNames(), ...run.session.macros.keys(), ...run.context.functions.keys()].sort(), pattern),
+    ),
 };

@@ -1,6 +1,6 @@
 import { DataGrammar } from './data-grammar.ts';
 import { TOKEN } from './lexer.ts';
-import type { CommandStatement } from './statement-tree.ts';
+import type { ColumnName, CommandStatement } from './statement-tree.ts';
 
 /** SHOW, DESCRIBE, and the statements that manage sessions, files and history. */
 export class CommandGrammar extends DataGrammar {
@@ -25,6 +25,29 @@ export class CommandGrammar extends DataGrammar {
         table: this.#table(),
         by: this.pick({ 'TO VERSION': 'version', 'TO TIMESTAMP': 'time' }),
         value: this.after('AS OF', this.expression),
+        at,
+      }),
+      'ANALYZE TABLE': () => ({
+        kind: 'analyze',
+        table: this.tableName(),
+        partition: this.#partition(),
+        columns: this.after('COMPUTE STATISTICS', this.#analyzed),
+        at,
+      }),
+      'EXPORT TABLE': () => ({
+        kind: 'export',
+        table: this.tableName(),
+        partition: this.#partition(),
+        path: this.after('TO', this.string),
+        at,
+      }),
+      IMPORT: () => ({
+        kind: 'import',
+        external: this.accept('EXTERNAL'),
+        table: this.when('TABLE', this.tableName),
+        partition: this.#partition(),
+        path: this.after('FROM', this.string),
+        location: this.when('LOCATION', this.string),
         at,
       }),
       UNDROP: () => ({ kind: 'undrop', table: this.#table(), at }),
@@ -52,6 +75,14 @@ export class CommandGrammar extends DataGrammar {
   readonly #table = this.rule('table', () => {
     this.accept('TABLE');
     return this.tableName();
+  });
+
+  readonly #analyzedColumns = this.listRule('analyzedColumns', () => ({ at: this.here(), name: this.name() }));
+
+  readonly #analyzed = this.rule('analyzed', () => {
+    const columns = this.when('FOR COLUMNS', (): ColumnName[] | 'all' => this.OPTION(this.#analyzedColumns) ?? 'all');
+    this.accept('NOSCAN');
+    return columns ?? [];
   });
 
   readonly #repairs = this.rule('repairs', () => {

@@ -9,8 +9,6 @@ import type {
   ViewQuery,
 } from './statement-tree.ts';
 
-const FUNCTIONS = 'a function of your own (a macro can stand in for a simple one)';
-
 /** CREATE, ALTER and DROP. */
 export class DefinitionGrammar extends DataGrammar {
   readonly definition = this.rule('definition', () =>
@@ -37,12 +35,23 @@ export class DefinitionGrammar extends DataGrammar {
           body: this.expression(),
           at,
         }),
-        'TEMPORARY FUNCTION': () => this.refuse(FUNCTIONS),
-        FUNCTION: () => this.refuse(FUNCTIONS),
+        'TEMPORARY FUNCTION': () => ({ kind: 'createFunction', temporary: true, ...this.#function(), at }),
+        FUNCTION: () => ({ kind: 'createFunction', temporary: false, ...this.#function(), at }),
       },
       this.#createTable,
     );
   });
+
+  readonly #resources = this.listRule('resources', () => ({
+    kind: this.pick({ FILE: 'file', JAR: 'jar', ARCHIVE: 'archive' }),
+    path: this.string(),
+  }));
+
+  readonly #function = this.rule('function', () => ({
+    function: this.tableName(),
+    exported: this.after('AS', this.string),
+    resources: this.when('USING', this.#resources) ?? [],
+  }));
 
   readonly #createDatabase = this.rule(
     'createDatabase',
@@ -226,14 +235,21 @@ export class DefinitionGrammar extends DataGrammar {
       purge: this.#purge(),
       at,
     });
+    const userFunction = (temporary: boolean) => (): DefinitionStatement => ({
+      kind: 'dropFunction',
+      temporary,
+      ifExists: this.#ifExists(),
+      function: this.tableName(),
+      at,
+    });
     return this.choose<DefinitionStatement>({
       DATABASE: database,
       SCHEMA: database,
       TABLE: table(false),
       VIEW: table(true),
       'TEMPORARY MACRO': () => ({ kind: 'dropMacro', ifExists: this.#ifExists(), name: this.name(), at }),
-      'TEMPORARY FUNCTION': () => this.refuse(FUNCTIONS),
-      FUNCTION: () => this.refuse(FUNCTIONS),
+      'TEMPORARY FUNCTION': userFunction(true),
+      FUNCTION: userFunction(false),
     });
   });
 

@@ -3,6 +3,9 @@
 import { FIRST_POSITION, type Position, positionAfter } from '../errors.ts';
 import { endOfQuoted } from './lexer.ts';
 
+/** In these, `--all` is an option and `data/*` a path. */
+const OUTSIDE_COMMAND = /^(!|(dfs|hdfs|hadoop)\s)/i;
+
 /** One statement of a script, and where it begins. */
 export interface ScriptStatement extends Position {
   /** Without the comments before it or the semicolon after it. */
@@ -32,15 +35,13 @@ export function skipBlanks(text: string, from = 0): number {
 }
 
 function endOfStatement(text: string, start: number): number {
+  const hasComments = !OUTSIDE_COMMAND.test(text.slice(start, start + 16));
   for (let at = start; at < text.length; ) {
     if (text[at] === ';') return at;
-    // In a bare path, as in `dfs -ls /data/*`, these two characters open no comment.
-    if (text.startsWith('/*', at) && endOfComment(text, at) < 0 && /\w/.test(text[at - 1] ?? '')) at += 2;
-    else {
-      const end = `'"\``.includes(text[at]) ? endOfQuoted(text, at) : endOfComment(text, at);
-      if (end < 0) break;
-      at = Math.max(end, at + 1);
-    }
+    const endOfOther = hasComments ? endOfComment(text, at) : at;
+    const end = `'"\``.includes(text[at]) ? endOfQuoted(text, at) : endOfOther;
+    if (end < 0) break;
+    at = Math.max(end, at + 1);
   }
   return text.length;
 }

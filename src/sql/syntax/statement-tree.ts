@@ -132,6 +132,13 @@ export type DefinitionStatement = Variants<{
   };
   alterView: ViewQuery & { table: TableName };
   createMacro: { name: string; parameters: ColumnDefinition[]; body: Term };
+  createFunction: {
+    function: TableName;
+    temporary: boolean;
+    exported: string;
+    resources: { kind: string; path: string }[];
+  };
+  dropFunction: { function: TableName; temporary: boolean; ifExists: boolean };
   dropMacro: { name: string; ifExists: boolean };
 }>;
 
@@ -141,6 +148,9 @@ export type CommandStatement = Variants<{
   truncate: { table: TableName; partition?: PartitionSpec };
   repair: { table: TableName; repair: boolean; add: boolean; drop: boolean };
   restore: { table: TableName; by: 'version' | 'time'; value: Term };
+  analyze: { table: TableName; partition?: PartitionSpec; columns: ColumnName[] | 'all' };
+  export: { table: TableName; partition?: PartitionSpec; path: string };
+  import: { external: boolean; table?: TableName; partition?: PartitionSpec; path: string; location?: string };
   undrop: { table: TableName };
   begin: object;
   commit: object;

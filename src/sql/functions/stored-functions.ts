@@ -1,0 +1,37 @@
+// A database's functions, which are kept among its properties. A dropped one has an empty value.
+
+import type { Warehouse } from '../../catalog/index.ts';
+import { SkepError } from '../../formats/errors.ts';
+import type { ModuleExport } from '../../formats/workers/module-export.ts';
+import type { FunctionSource } from './user-functions.ts';
+
+const PREFIX = 'skep.function.';
+
+export function isFunctionProperty(name: string): boolean {
+  return name.startsWith(PREFIX);
+}
+
+/** A database that has been dropped has none. */
+export async function storedFunctions(warehouse: Warehouse, database: string): Promise<Map<string, FunctionSource>> {
+  const { properties } = await warehouse.describeDatabase(database).catch((error) => {
+    if (error instanceof SkepError && error.code === 'NOT_FOUND') return { properties: {} };
+    throw error;
+  });
+  const stored = Object.entries<string>(properties).filter(([key, value]) => isFunctionProperty(key) && value !== '');
+  return new Map(
+    stored.map(([key, value]) => {
+      const [module, name] = value.split('#');
+      return [key.slice(PREFIX.length), { module, name }];
+    }),
+  );
+}
+
+export function storeFunction(
+  warehouse: Warehouse,
+  database: string,
+  name: string,
+  source: ModuleExport | undefined,
+): Promise<void> {
+  const value = source ? `${source.module}#${source.name}` : '';
+  return warehouse.alterDatabase(database, { properties: { [PREFIX + name]: value } });
+}

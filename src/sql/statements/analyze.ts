@@ -1,0 +1,106 @@
+// ANALYZE. Its figures are kept among the table's properties, for people to read. No result depends on them.
+
+import type { PartitionInfo, Properties, Table } from '../../catalog/index.ts';
+import { type Field, isNested, isText } from '../../formats/batch/types.ts';
+import type { Row } from '../../formats/rows/to-rows.ts';
+import { failure, invalid } from '../errors.ts';
+import { parseQuery } from '../syntax/parse.ts';
+import { quoteName } from '../syntax/quoting.ts';
+import { fieldsNamed, inPartition, partitionFields, partitionOf, refuseInTransaction } from './clauses.ts';
+import type { Handlers, Run } from './run.ts';
+
+const PREFIX = 'skep.statistics';
+
+/** Figures as text, by Hive's names for them. */
+type Figures = Readonly<Record<string, string>>;
+
+interface Statistics {
+  readonly table?: Figures;
+  readonly columns?: Readonly<Record<string, Figures>>;
+}
+
+const propertyFor = (partition: PartitionInfo | undefined): string =>
+  partition ? `${PREFIX}/${partition.name}` : PREFIX;
+
+/** What ANALYZE last found in a table, or in one of its partitions. */
+export function statisticsOf({ definition }: Table, partition: PartitionInfo | undefined): Statistics {
+  return JSON.parse(definition.properties[propertyFor(partition)] ?? '{}');
+}
+
+export function withoutStatistics(properties: Properties): Properties {
+  return Object.fromEntries(Object.entries(properties).filter(([name]) => !name.startsWith(PREFIX)));
+}
+
+/** The properties as Hive shows them, with figures such as `numRows` among them. */
+export function shownProperties(table: Table, partition?: PartitionInfo): Properties {
+  return { ...withoutStatistics(table.definition.properties), ...statisticsOf(table, partition).table };
+}
+
+/** The aggregate that gives each figure of a column. */
+function measuresOf({ name, type }: Field): Figures {
+  const value = quoteName(name);
+  const nulls = { num_nulls: `count(*) - count(${value})` };
+  const distinct = { distinct_count: `count(DISTINCT ${value})` };
+  const lengths = { avg_col_len: `avg(octet_length(${value}))`, max_col_len: `max(octet_length(${value}))` };
+  if (isNested(type)) return nulls;
+  if (type.kind === 'binary') return { ...nulls, ...lengths };
+  if (isText(type)) return { ...nulls, ...distinct, ...lengths };
+  if (type.kind === 'boolean')
+    return { ...nulls, num_trues: `count(if(${value}, 1, NULL))`, num_falses: `count(if(${value}, NULL, ${value}))` };
+  return { min: `min(${value})`, max: `max(${value})`, ...nulls, ...distinct };
+}
+
+/** Computes sets of figures in one pass over the rows. */
+async function measure(run: Run, source: string, sets: readonly Figures[]): Promise<Figures[]> {
+  const items = sets.flatMap((set, index) =>
+    Object.entries(set).map(([name, aggregate]) => `CAST(${aggregate} AS STRING) AS ${name.toLowerCase()}${index}`),
+  );
+  const query = parseQuery(`SELECT ${items.join(', ')} FROM ${source}`);
+  const queries = await run.binderFor(query);
+  const [row]: Row[] = await run.scanOf(queries, queries.bind(query)).toArray();
+  return sets.map((set, index) =>
+    Object.fromEntries(Object.keys(set).map((name) => [name, String(row[name.toLowerCase() + index] ?? '')])),
+  );
+}
+
+async function analyze(
+  run: Run,
+  table: Table,
+  partition: PartitionInfo | undefined,
+  fields: readonly Field[],
+): Promise<Statistics> {
+  const where = partition ? ` WHERE ${inPartition(table.definition.partitionColumns, partition.values)}` : '';
+  const source = `${quoteName(table.database)}.${quoteName(table.name)}${where}`;
+  const [rows, ...columns] = await measure(run, source, [{ numRows: 'count(*)' }, ...fields.map(measuresOf)]);
+  const size = partition ? undefined : await table.size();
+  return {
+    table: { ...rows, ...(size && { numFiles: String(size.numFiles), totalSize: String(size.bytes) }) },
+    columns: {
+      ...statisticsOf(table, partition).columns,
+      ...Object.fromEntries(fields.map(({ name }, index) => [name, columns[index]])),
+    },
+  };
+}
+
+export const ANALYSES: Handlers<'analyze'> = {
+  async analyze(run, statement) {
+    const { partition: terms, columns } = statement;
+    refuseInTransaction(run, 'ANALYZE', statement);
+    const table = await run.openTable(statement.table);
+    if (table.definition.view) throw invalid(`${table.name} is a view, not a table`, statement.table);
+    const all = table.definition.columns;
+    const fields = columns === 'all' ? all : fieldsNamed(columns, all);
+    partitionFields(table, terms ?? []);
+    const spec = partitionOf(
+      run,
+      table,
+      terms?.filter(({ value }) => value),
+    );
+    const partitions = terms ? await table.partitions(spec) : [undefined];
+    if (spec && partitions.length === 0) throw failure('NOT_FOUND', `${table.name} has no such partition`, statement);
+    const properties: Record<string, string> = {};
+    for (const partition of partitions)
+      properties[propertyFor(partition)] = JSON.stringify(await analyze(run, table, partition, fields));
+    await table.alter({ properties });
+  },
+};

@@ -1,0 +1,196 @@
+// `dfs`: Hadoop's file commands, on the folder that `fs.defaultFS` names.
+
+import { execFile } from 'node:child_process';
+import { createReadStream, createWriteStream } from 'node:fs';
+import { cp, mkdir, readdir, rename, rm, stat } from 'node:fs/promises';
+import { basename, dirname, join, relative } from 'node:path';
+import { createInterface } from 'node:readline';
+import { pipeline } from 'node:stream/promises';
+import { promisify } from 'node:util';
+import type { Batch } from '../../formats/batch/batch.ts';
+import { errorAt, SkepError } from '../../formats/errors.ts';
+import { BATCH_ROWS } from '../../formats/files/format.ts';
+import { localStorage } from '../../formats/storage/local.ts';
+import { suggestion } from '../../formats/suggest.ts';
+import { resolvePath } from './clauses.ts';
+import { filesMatching } from './patterns.ts';
+import { type Outcome, type Run, reportLines } from './run.ts';
+
+const HEAD_BYTES = 1024;
+
+interface Request {
+  readonly run: Run;
+  readonly flags: ReadonlySet<string>;
+  readonly operands: readonly string[];
+}
+
+interface Command {
+  /** It lists the flags that are allowed, and a word in capitals for each operand that is needed. */
+  readonly usage: string;
+  perform(request: Request): Promise<Outcome | undefined> | Promise<void>;
+}
+
+async function existing(run: Run, patterns: readonly string[], local = false): Promise<string[]> {
+  const found: string[][] = [];
+  for (const pattern of patterns) found.push(await filesMatching(localStorage(), resolvePath(run, pattern, local)));
+  return found.flat();
+}
+
+async function entryLine(run: Run, path: string): Promise<string> {
+  const entry = await stat(path);
+  const permissions = Array.from('rwxrwxrwx', (letter, index) => (entry.mode & (0o400 >> index) ? letter : '-'));
+  const [kind, size] = entry.isDirectory() ? ['d', 0] : ['-', entry.size];
+  const time = entry.mtime.toISOString().slice(0, 16).replace('T', ' ');
+  const inRoot = relative(resolvePath(run, '/'), path);
+  const shown = inRoot.startsWith('..') ? `file:${path}` : `/${inRoot}`;
+  return `${kind}${permissions.join('')} ${String(size).padStart(10)} ${time} ${shown}`;
+}
+
+async function list({ run, flags, operands }: Request): Promise<Outcome> {
+  const lines: string[] = [];
+  for (const path of await existing(run, operands.length > 0 ? operands : ['.'])) {
+    const opens = !flags.has('-d') && (await stat(path)).isDirectory();
+    const names = opens ? (await readdir(path, { recursive: flags.has('-R') })).sort() : [''];
+    if (opens && !flags.has('-R')) lines.push(`Found ${names.length} items`);
+    for (const name of names) lines.push(await entryLine(run, join(path, name)));
+  }
+  return reportLines('result', lines);
+}
+
+async function* linesOf(paths: readonly string[], mostBytes: number): AsyncGenerator<Batch> {
+  for (const path of paths) {
+    const lines = createInterface({ input: createReadStream(path, { end: mostBytes - 1 }), crlfDelay: Infinity });
+    const page: string[] = [];
+    for await (const line of lines) {
+      if (page.push(line) === BATCH_ROWS) yield* reportLines('result', page.splice(0)).batches ?? [];
+    }
+    yield* reportLines('result', page).batches ?? [];
+  }
+}
+
+async function files(run: Run, patterns: readonly string[], local = false): Promise<string[]> {
+  const paths = await existing(run, patterns, local);
+  for (const path of paths)
+    if (!(await stat(path)).isFile()) throw new SkepError('INVALID_ARGUMENT', `${path}: it is not a file`);
+  return paths;
+}
+
+function printing(usage: string, mostBytes: number): Command {
+  return {
+    usage,
+    perform: async ({ run, operands }) => ({
+      ...reportLines('result', []),
+      batches: linesOf(await files(run, operands), mostBytes),
+    }),
+  };
+}
+
+/** Each source and where it is to go: into the last operand if that is a folder, and else under that name. */
+async function transfers({ run, flags, operands }: Request, local?: 'from' | 'to'): Promise<[string, string][]> {
+  const sources = await existing(run, operands.slice(0, -1), local === 'from');
+  const target = resolvePath(run, operands[operands.length - 1], local === 'to');
+  const isFolder = (await localStorage().stat(target))?.isDirectory;
+  if (!isFolder && sources.length > 1) throw new SkepError('INVALID_ARGUMENT', `${target}: it is not a folder`);
+  const pairs = sources.map((from): [string, string] => [from, isFolder ? join(target, basename(from)) : target]);
+  const taken = new Set<string>();
+  for (const [, to] of pairs) {
+    await run.warehouse.checkRemovable(to);
+    if (taken.has(to) || (!flags.has('-f') && (await localStorage().stat(to))))
+      throw new SkepError('ALREADY_EXISTS', `${to}: it exists already`);
+    taken.add(to);
+  }
+  return pairs;
+}
+
+function copying(local?: 'from' | 'to'): Command {
+  return {
+    usage: '[-f] SOURCE... TARGET',
+    async perform(request) {
+      for (const [from, to] of await transfers(request, local)) await cp(from, to, { recursive: true });
+    },
+  };
+}
+
+async function move(request: Request): Promise<void> {
+  for (const [from, to] of await transfers(request)) {
+    await request.run.warehouse.checkRemovable(from);
+    await rename(from, to);
+  }
+}
+
+async function remove({ run, flags, operands }: Request): Promise<void> {
+  const recursive = flags.has('-r') || flags.has('-R');
+  for (const operand of operands) {
+    const paths = await (recursive ? existing : files)(run, [operand]).catch((error: SkepError) =>
+      flags.has('-f') && error.code === 'NOT_FOUND' ? [] : Promise.reject(error),
+    );
+    for (const path of paths) await run.warehouse.checkRemovable(path);
+    for (const path of paths) await rm(path, { recursive });
+  }
+}
+
+async function append({ run, operands }: Request): Promise<void> {
+  const target = resolvePath(run, operands[operands.length - 1]);
+  const sources = await files(run, operands.slice(0, -1), true);
+  if (sources.includes(target)) throw new SkepError('INVALID_ARGUMENT', `${target}: it cannot be appended to itself`);
+  await run.warehouse.checkRemovable(target);
+  await mkdir(dirname(target), { recursive: true });
+  for (const path of sources) await pipeline(createReadStream(path), createWriteStream(target, { flags: 'a' }));
+}
+
+const COMMANDS: ReadonlyMap<string, Command> = new Map(
+  Object.entries<Command>({
+    '-ls': { usage: '[-d] [-R] [path...]', perform: list },
+    '-cat': printing('FILE...', Number.POSITIVE_INFINITY),
+    '-head': printing('FILE', HEAD_BYTES),
+    '-put': copying('from'),
+    '-copyFromLocal': copying('from'),
+    '-get': copying('to'),
+    '-copyToLocal': copying('to'),
+    '-cp': copying(),
+    '-mv': { usage: 'SOURCE... TARGET', perform: move },
+    '-rm': { usage: '[-f] [-r] [-R] [-skipTrash] PATH...', perform: remove },
+    '-appendToFile': { usage: 'SOURCE... TARGET', perform: append },
+    '-mkdir': {
+      usage: '[-p] PATH...',
+      async perform({ run, flags, operands }) {
+        await mkdir(resolvePath(run, '/'), { recursive: true });
+        for (const path of operands) await mkdir(resolvePath(run, path), { recursive: flags.has('-p') });
+      },
+    },
+    '-chmod': {
+      usage: '[-R] MODE PATH...',
+      async perform({ run, flags, operands: [mode, ...paths] }) {
+        await promisify(execFile)('chmod', [...flags, '--', mode, ...(await existing(run, paths))]);
+      },
+    },
+  }),
+);
+
+/** `argument` is all that follows the word `dfs`. */
+export async function runDfs(run: Run, argument: string): Promise<Outcome> {
+  const words = Array.from(
+    argument.matchAll(/'([^']*)'|"([^"]*)"|\S+/g),
+    ([bare, single, double]) => single ?? double ?? bare,
+  );
+  const [name = '', ...rest] = words;
+  const command = COMMANDS.get(name);
+  if (!command) {
+    const advice = suggestion(name, COMMANDS.keys()) || `; there are ${[...COMMANDS.keys()].join(', ')}`;
+    throw new SkepError('UNSUPPORTED', `dfs has no command '${name}'${advice}`);
+  }
+  const flags = new Set(rest.filter((word) => word.startsWith('-')));
+  const operands = rest.filter((word) => !flags.has(word));
+  const needed = command.usage.split(' ').filter((word) => !word.startsWith('[')).length;
+  if (
+    operands.length < needed ||
+    operands.includes('') ||
+    [...flags].some((flag) => !command.usage.includes(`[${flag}]`))
+  )
+    throw new SkepError('SYNTAX_ERROR', `expected dfs ${name} ${command.usage}`);
+  try {
+    return (await command.perform({ run, flags, operands })) ?? {};
+  } catch (error) {
+    throw errorAt(`dfs ${name}`, error, 'IO_ERROR');
+  }
+}
