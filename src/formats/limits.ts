@@ -11,6 +11,7 @@ export const LIMITS = {
   lineBytes: { most: 128 * MiB, what: 'bytes in one line or record of text' },
   blockBytes: { most: 1024 * MiB, what: 'bytes in one decompressed page, block or stream' },
   columnBytes: { most: 1024 * MiB, what: 'bytes in one column of a batch' },
+  windowBytes: { most: 128 * MiB, what: "bytes in a zstd stream's window" },
   downloadBytes: { most: 1024 * MiB, what: 'bytes in one answer from a server' },
   scratchBytes: { most: 2047 * MiB, what: 'bytes of working memory on one thread' },
 } as const;

@@ -88,6 +88,7 @@ export function createArrowWriter(output: OutputFile, options: ArrowOptions, lay
   };
   return new ChunkedWriter<EncodedBatch>({
     chunkBytes: 2 * BATCH_BYTES,
+    expandsDictionaries: true,
     chunkRows: BATCH_ROWS,
     threads: codec ? threads : 1,
     encode(batches, bytes) {

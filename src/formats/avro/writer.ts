@@ -114,6 +114,7 @@ export async function createAvroWriter(
   };
   return new ChunkedWriter<EncodedChunk>({
     chunkBytes: CHUNK_BYTES,
+    expandsDictionaries: true,
     chunkRows: CHUNK_ROWS,
     threads: options.threads,
     encode(batches, bytes) {

@@ -9,6 +9,7 @@ import type { InputFile } from '../storage/storage.ts';
 import { loadCodec } from './codecs.ts';
 import { HADOOP_CODECS, type HadoopCodec, hadoopCodecNamed, hadoopCodecOfPath } from './hadoop.ts';
 import { FrameDecoder } from './hadoop-frames.ts';
+import { FrameWalker } from './zstd-frames.ts';
 
 const READ_BYTES = 1 << 20;
 const MAGIC_BYTES = 10;
@@ -57,7 +58,12 @@ function zlibInflater(create: typeof createGunzip | typeof createInflate, emit: 
 
 async function zstdInflater(emit: Emit): Promise<Inflater> {
   const stream = new (await import('fzstd')).Decompress(emit);
-  return { stepBytes: 8 << 10, push: (bytes) => stream.push(bytes), end: () => stream.push(new Uint8Array(), true) };
+  const walker = new FrameWalker();
+  const push = (bytes: Uint8Array): void => {
+    checkLimit('windowBytes', walker.push(bytes).mostWindowBytes);
+    stream.push(bytes);
+  };
+  return { stepBytes: 8 << 10, push, end: () => stream.push(new Uint8Array(), true) };
 }
 
 /** The library emits synchronously, and with no listener its error event throws. */

@@ -1,4 +1,5 @@
 import { Batch } from '../batch/batch.ts';
+import { expandedBytes } from '../encode/expanded-bytes.ts';
 import { type Job, runHere } from '../workers/job.ts';
 import { runInPool, threadCount, worthThreads } from '../workers/pool.ts';
 import type { FormatWriter } from './format.ts';
@@ -12,6 +13,8 @@ export interface ChunkEncoding<Encoded> {
   /** The memory that the rows of one chunk may take. */
   readonly chunkBytes: number;
   readonly chunkRows?: number;
+  /** Text is written out in each row, so a dictionary-coded column counts at its full size. */
+  readonly expandsDictionaries?: boolean;
   readonly threads?: number;
   /** The job that encodes one chunk. It owns the batches, and releases them. */
   encode(batches: Batch[], bytes: number): Job<Encoded>;
@@ -42,12 +45,12 @@ export class ChunkedWriter<Encoded> implements FormatWriter {
   async write(batch: Batch, { owned = false } = {}): Promise<void> {
     const { chunkBytes, chunkRows = 2 ** 30 } = this.#encoding;
     const isFull = (): boolean => this.#bytes >= chunkBytes || this.#rows >= chunkRows;
-    if (owned && batch.numRows > 0 && batch.byteLength <= chunkBytes && this.#rows + batch.numRows <= chunkRows) {
+    if (owned && batch.numRows > 0 && this.#sizeOf(batch) <= chunkBytes && this.#rows + batch.numRows <= chunkRows) {
       this.#hold(batch);
       if (isFull()) await this.#startChunk(false);
       return;
     }
-    const rowBytes = Math.max(1, batch.byteLength / batch.numRows);
+    const rowBytes = Math.max(1, this.#sizeOf(batch) / batch.numRows);
     for (let start = 0; start < batch.numRows; ) {
       const room = Math.min(Math.ceil((chunkBytes - this.#bytes) / rowBytes), chunkRows - this.#rows);
       const piece = batch.slice(start, start + room);
@@ -74,8 +77,13 @@ export class ChunkedWriter<Encoded> implements FormatWriter {
     await Promise.allSettled(this.#running.splice(0).map((chunk) => chunk.encoded));
   }
 
+  #sizeOf({ columns, byteLength }: Batch): number {
+    if (!this.#encoding.expandsDictionaries) return byteLength;
+    return columns.reduce((sum, column) => sum + expandedBytes(column), 0);
+  }
+
   #hold(batch: Batch): void {
-    this.#bytes += batch.byteLength;
+    this.#bytes += this.#sizeOf(batch);
     this.#rows += batch.numRows;
     const isSmall = batch.numRows < SMALL_BATCH_ROWS;
     if (!isSmall || this.#smallBatches.length === MOST_SMALL_BATCHES) this.#joinSmallBatches();

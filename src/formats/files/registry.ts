@@ -19,6 +19,8 @@ export interface FormatEntry {
   readonly classNames?: readonly string[];
   /** The SerDe class that a table of this format must name, where the format has no use for another. */
   readonly ownSerDe?: string;
+  /** The names of the options that it adds. Any that no format knows is refused. */
+  readonly options?: readonly string[];
 }
 
 export interface SerDeEntry {
@@ -27,6 +29,8 @@ export interface SerDeEntry {
   readonly implementation: ModuleExport;
   /** The Java classes that name it too. */
   readonly classNames?: readonly string[];
+  /** The names of the options that it adds. */
+  readonly options?: readonly string[];
 }
 
 /** How Hive's metastore records a table's format. */
@@ -69,6 +73,10 @@ export function registerFormat(entry: FormatEntry): void {
 /** Adds a SerDe, for the `serde` option and for `ROW FORMAT SERDE 'name'`. */
 export function registerSerDe(entry: SerDeEntry): void {
   add(serdes, entry);
+}
+
+export function addedOptionNames(): string[] {
+  return [...formats, ...serdes].flatMap((entry) => entry.options ?? []);
 }
 
 export function formatEntries(): readonly FormatEntry[] {

@@ -75,6 +75,7 @@ export async function createRcWriter(output: OutputFile, options: FormatWriteOpt
   await output.write([headerBytes(header)]);
   return new ChunkedWriter<EncodedChunk>({
     chunkBytes: CHUNK_BYTES,
+    expandsDictionaries: true,
     chunkRows: CHUNK_ROWS,
     threads: options.threads,
     encode: (batches, bytes) => job(import.meta.url, encodeRowGroup, { batches, header, options }, { bytes }),

@@ -56,6 +56,11 @@ function isRowList(item: unknown): item is object[] {
 
 /** Gathers loose rows into runs of up to a batch. */
 export async function* runsOf(input: RowInput): AsyncGenerator<Batch | object[]> {
+  const isIterable =
+    typeof input === 'object' && input !== null && (Symbol.iterator in input || Symbol.asyncIterator in input);
+  if (!isIterable && !(input instanceof Batch)) {
+    throw new SkepError('INVALID_ARGUMENT', 'rows are given as an array of objects, a batch, or an iterable of either');
+  }
   if (Array.isArray(input) && !input.some((item) => item instanceof Batch || Array.isArray(item))) {
     for (let start = 0; start < input.length; start += BATCH_ROWS) yield input.slice(start, start + BATCH_ROWS);
     return;
@@ -75,11 +80,6 @@ export async function* runsOf(input: RowInput): AsyncGenerator<Batch | object[]>
  * it then. Releasing one is safe: it frees only what was made here.
  */
 export async function* toBatches(input: RowInput, schema?: Schema): AsyncGenerator<Batch> {
-  const isIterable =
-    typeof input === 'object' && input !== null && (Symbol.iterator in input || Symbol.asyncIterator in input);
-  if (!isIterable && !(input instanceof Batch)) {
-    throw new SkepError('INVALID_ARGUMENT', 'rows are given as an array of objects, a batch, or an iterable of either');
-  }
   let known = schema;
   for await (const run of runsOf(input)) {
     const batch = run instanceof Batch ? conformBatch(run, known ?? run.schema) : batchFromRows(run, known);

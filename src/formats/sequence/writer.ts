@@ -136,6 +136,7 @@ export async function createSequenceWriter(output: OutputFile, given: Options): 
   await output.write([headerBytes(header)]);
   return new ChunkedWriter<EncodedChunk>({
     chunkBytes: CHUNK_BYTES,
+    expandsDictionaries: true,
     chunkRows: CHUNK_ROWS,
     threads: options.threads,
     encode: (batches, bytes) => job(import.meta.url, encodeRecords, { batches, header, options }, { bytes }),

@@ -118,6 +118,7 @@ export async function createTextWriter(
 
   return new ChunkedWriter<EncodedLines>({
     chunkBytes: BATCH_BYTES,
+    expandsDictionaries: true,
     threads: options.threads,
     encode(batches, bytes) {
       const input = { options, style, codec, batches, isFileStart: isEmpty };

@@ -83,6 +83,12 @@ describe('a file read under another schema', () => {
   });
 });
 
+test('a mistyped option is refused with the near name', async () => {
+  await expect(openFile('a.csv', { dateorder: 'dmy' })).rejects.toThrow(
+    "there is no option 'dateorder'; did you mean 'dateOrder'?",
+  );
+});
+
 describe('a writer', () => {
   test('shows its file only once it is closed', async () => {
     const path = join(tempFolder(), 'a.orc');
