@@ -4,7 +4,6 @@ import assert from 'node:assert/strict';
 import { openFile } from '../../../src/formats/files/open-file.ts';
 import { Directory, type File, type Node } from '../machine/disk.ts';
 import { WAREHOUSE_PATH } from '../machine/process.ts';
-import type { Random } from '../machine/random.ts';
 import { listed, type ModelTable } from '../model/model.ts';
 import type { Client } from './client.ts';
 
@@ -42,12 +41,13 @@ function listPartition(folder: Node | undefined): Listed[] {
 }
 
 /** A delta is taken or left whole. A `_v` suffix is never looked up, nor does it decide between bases of one write id. */
-function choose(directories: readonly Listed[], { committed, open }: WriteIds, random: Random): Listed[] {
+function choose(directories: readonly Listed[], { committed, open }: WriteIds): Listed[] {
   const bases = directories.filter(({ kind }) => kind === 'base');
   const usable = bases.filter(({ isCompacted, max }) =>
     isCompacted ? open.every((id) => id > max) : committed.includes(max),
   );
-  const base: Listed | undefined = random.pick(usable.filter(({ max }) => usable.every((other) => other.max <= max)));
+  const [base, rival] = usable.sort((a, b) => b.max - a.max);
+  assert(!rival || rival.max < base.max, `Trino may read either of ${base?.name} and ${rival?.name}`);
   assert(base || !bases.some(({ isCompacted }) => isCompacted), 'Trino finds not enough history');
   const deltas = directories
     .filter(({ kind }) => kind !== 'base')
@@ -86,7 +86,7 @@ async function readPartition(table: ModelTable, chosen: readonly Listed[]): Prom
 
 /** It lists at one moment, and stays away while a compaction is published but not committed, as its lock would make it. */
 export async function readAsTrino(client: Client, table = client.someTable()): Promise<void> {
-  const { catalog, disk, random, trace } = client.machine;
+  const { catalog, disk, trace } = client.machine;
   const { name, isPartitioned } = table.shape;
   await client.process.turn(`lists ${name} as Trino`);
   const root = disk.find(`${WAREHOUSE_PATH}/${name}`);
@@ -104,7 +104,7 @@ export async function readAsTrino(client: Client, table = client.someTable()): P
   for (const [partition, folder] of folders) {
     const directories = listPartition(folder);
     if (directories.some((directory) => directory.isCompacted && isUnrecorded(directory))) return;
-    const chosen = choose(directories, writeIds, random);
+    const chosen = choose(directories, writeIds);
     client.process.log(`chooses ${partition} ${chosen.map((directory) => directory.name)}`);
     for (const row of await readPartition(table, chosen)) found.push({ p: partition.slice('p='.length), ...row });
     if (chosen.some(({ isCompacted }) => isCompacted)) trace.reach('Trino read compacted directories');
