@@ -48,6 +48,12 @@ export function buildJoinTable(keys: readonly Column[], nullSafe: readonly boole
   }
 }
 
+/** Gives each build row the flag of the first row that has its key. */
+export function spreadOverKeys({ starts, rows }: JoinTable, flags: Uint8Array): void {
+  for (let id = 0; id + 1 < starts.length; id++)
+    for (let place = starts[id] + 1; place < starts[id + 1]; place++) flags[rows[place]] = flags[rows[starts[id]]];
+}
+
 /** One thread's use of a join table. It copies the index to scratch, so keep it across batches, then `free` it. */
 export class JoinProbe {
   readonly #table: JoinTable;

@@ -2,11 +2,16 @@
 
 import { BIGINT, BOOLEAN } from '../../formats/batch/types.ts';
 import { SkepError } from '../../formats/errors.ts';
-import { rewrite } from '../../formats/expression/analyze.ts';
 import { and, call, column, literal } from '../../formats/expression/build.ts';
 import type { Expression } from '../../formats/expression/expression.ts';
-import { type Decorrelated, decorrelate, groupByCorrelation, isCorrelated } from '../plan/decorrelate.ts';
-import { columnOf, distinct, fieldOf, join, limit, type Plan, project } from '../plan/plan.ts';
+import {
+  type Decorrelated,
+  decorrelate,
+  type Enclosing,
+  isCorrelated,
+  totalByCorrelation,
+} from '../plan/decorrelate.ts';
+import { columnOf, distinct, fieldOf, join, limit, type Output, type Plan, project, substitute } from '../plan/plan.ts';
 import type { Query } from '../syntax/query-tree.ts';
 import { NULL, valueLiteral } from './literals.ts';
 import type { Relation, Scope } from './scope.ts';
@@ -25,7 +30,7 @@ function rowsOf(plan: Plan): Plan {
 export class Subqueries {
   readonly #bindQuery: BindQuery;
   readonly #newName: (hint: string) => string;
-  readonly #joins: (Decorrelated & { readonly mark?: string })[] = [];
+  readonly #joins: ((outer: Enclosing) => Decorrelated & { readonly mark?: string })[] = [];
 
   constructor(bindQuery: BindQuery, newName: (hint: string) => string) {
     this.#bindQuery = bindQuery;
@@ -52,18 +57,15 @@ export class Subqueries {
 
   /** Joins the subqueries bound so far. `translate` puts their conditions in terms of the input's columns. */
   attach(input: Plan, translate: (condition: Expression) => Expression = (condition) => condition): Plan {
-    return this.#joins
-      .splice(0)
-      .reduce(
-        (left, { plan, conditions, mark }) =>
-          join(mark ? 'mark' : 'single', left, plan, conditions.map(translate), mark),
-        input,
-      );
+    return this.#joins.splice(0).reduce((left, subqueryFor) => {
+      const { plan, conditions, mark } = subqueryFor({ plan: input, translate });
+      return join(mark ? 'mark' : 'single', left, plan, conditions.map(translate), mark);
+    }, input);
   }
 
   #mark(plan: Plan, conditions: readonly Expression[]): Expression {
     const mark = this.#newName('exists');
-    this.#joins.push({ plan, conditions, mark });
+    this.#joins.push(() => ({ plan, conditions, mark }));
     return column(mark, BOOLEAN);
   }
 
@@ -94,11 +96,10 @@ export class Subqueries {
   }
 
   #scalar(plan: Plan, value: Expression): Expression {
-    return this.#correlatedTotal(plan, value) ?? this.#single(decorrelate(plan, this.#newName), value);
-  }
-
-  #single(subquery: Decorrelated, value: Expression): Expression {
-    this.#joins.push(subquery);
+    const total = this.#correlatedTotal(plan, value);
+    if (total) return total;
+    const subquery = decorrelate(plan, this.#newName);
+    this.#joins.push(() => subquery);
     return value;
   }
 
@@ -107,23 +108,18 @@ export class Subqueries {
    * evaluated after the join, where a missing count is 0.
    */
   #correlatedTotal(plan: Plan, value: Expression): Expression | undefined {
-    const replacing = (values: ReadonlyMap<string, Expression>): Expression =>
-      rewrite(value, (node) => (node.kind === 'column' ? values.get(node.name) : undefined));
     if (!isCorrelated(plan)) return undefined;
-    if (plan.kind === 'project')
-      return this.#correlatedTotal(
-        plan.input,
-        replacing(new Map(plan.outputs.map((output) => [output.name, output.value]))),
-      );
+    if (plan.kind === 'project') return this.#correlatedTotal(plan.input, substitute(value, plan.outputs));
     if (plan.kind === 'filter') return this.#correlatedTotal(plan.input, call('if', [plan.condition, value, NULL]));
     if (plan.kind !== 'aggregate' || plan.keys.length > 0) return undefined;
-    const ofNoRows = plan.calls.flatMap((total): [string, Expression][] => {
+    const ofNoRows = plan.calls.flatMap((total): Output[] => {
       const empty =
         total.function === 'count'
           ? literal(BIGINT, 0n)
           : total.function.startsWith('collect_') && literal(total.type, []);
-      return empty ? [[total.name, call('coalesce', [columnOf(total), empty])]] : [];
+      return empty ? [{ name: total.name, value: call('coalesce', [columnOf(total), empty]) }] : [];
     });
-    return this.#single(groupByCorrelation(plan, this.#newName), replacing(new Map(ofNoRows)));
+    this.#joins.push(totalByCorrelation(plan, this.#newName));
+    return substitute(value, ofNoRows);
   }
 }

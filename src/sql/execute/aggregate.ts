@@ -10,6 +10,7 @@ import type { Accumulator, Grouped } from '../functions/accumulator.ts';
 import { createAccumulator } from '../functions/aggregates.ts';
 import { fieldOf, type PlanOf } from '../plan/plan.ts';
 import type { Execution } from './execution.ts';
+import { withinMemory } from './memory.ts';
 import { constantRows } from './row-operators.ts';
 import { type Batches, inPieces, stage } from './stage.ts';
 
@@ -73,7 +74,7 @@ export async function* aggregateRows(input: Batches, options: Aggregating): Batc
   const table = new GroupTable(options);
   let result: Batch;
   try {
-    for await (const batch of input) {
+    for await (const batch of withinMemory(input, 'the groups of this aggregation')) {
       if (options.takes === 'rows') table.addRows(batch);
       else table.addStates(batch);
       batch.release();

@@ -1,12 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { UnparsedFields } from '../../formats/batch/batch.ts';
+import { and } from '../../formats/expression/build.ts';
 import { Scan, type ScanPlan, type Split } from '../../formats/files/scan.ts';
 import { streamJobs, type ThreadOptions, worthThreads } from '../../formats/workers/pool.ts';
 import { optimize } from '../plan/optimize.ts';
-import { columnOf, type Plan } from '../plan/plan.ts';
+import { columnOf, type Plan, type PlanOf } from '../plan/plan.ts';
+import type { PartitionFilter } from '../plan/prune-partitions.ts';
 import { aggregated } from './aggregate.ts';
 import { joined } from './join.ts';
-import { constantRows, expanded, filtered, limited, projected } from './row-operators.ts';
+import { constantRows, expanded, filtered, limited, projected, widened } from './row-operators.ts';
 import { sorted } from './sort.ts';
 import { type Batches, inPieces, localSplit, withUnparsed } from './stage.ts';
 import { unnested } from './unnest.ts';
@@ -24,6 +26,8 @@ export interface ExecutionOptions extends ThreadOptions {
 /** One run of a plan. */
 export class Execution {
   readonly options: ExecutionOptions;
+  /** What joins have learned about the scans below them. */
+  readonly partitionFilters: PartitionFilter[] = [];
   readonly #open: ScanPlan[] = [];
   #batchesRead = 0;
 
@@ -35,9 +39,7 @@ export class Execution {
   async splitsOf(plan: Plan, most = Number.POSITIVE_INFINITY): Promise<readonly Split[]> {
     switch (plan.kind) {
       case 'scan':
-        return this.#splitsOfScan(
-          plan.table.scan({ columns: plan.fields.map(({ name }) => name), where: plan.filter }),
-        );
+        return this.#scan(plan);
       case 'given':
         return this.#splitsOfScan(plan.scan);
       case 'values':
@@ -103,6 +105,14 @@ export class Execution {
     const plan = await scan.plan();
     this.#open.push(plan);
     return plan.splits;
+  }
+
+  async #scan(plan: PlanOf<'scan'>): Promise<readonly Split[]> {
+    const learned = this.partitionFilters.filter(({ scan }) => scan === plan).map(({ condition }) => condition);
+    const where = learned.length > 0 ? and(learned.concat(plan.filter ?? [])) : plan.filter;
+    const columns = plan.paths ?? plan.fields.map(({ name }) => name);
+    const splits = await this.#splitsOfScan(plan.table.scan({ columns, where }));
+    return plan.paths ? widened(splits, plan) : splits;
   }
 
   async #limit({ input, fields, count, offset }: Extract<Plan, { kind: 'limit' }>): Promise<Split[]> {

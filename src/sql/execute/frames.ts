@@ -28,16 +28,15 @@ function moved(value: Scalar, distance: number, { type }: Column): Scalar {
 function edgesByValue({ partitions, peers, key }: Ordering, distance: number, edge: keyof Ranges): Int32Array {
   const { column, descending, nullsFirst } = key as NonNullable<Ordering['key']>;
   const direction = descending ? -1 : 1;
-  const values = Array.from({ length: column.length }, (_, row) => scalarAt(column, row));
   let next = 0;
   return partitions.starts.map((first, row) => {
-    const value = values[row];
+    const value = scalarAt(column, row);
     if (value === null) return peers[edge][row];
     const bound = moved(value, direction * distance, column);
     const precedes = (other: Scalar | null): boolean =>
       other === null ? nullsFirst : direction * compareScalars(other, bound) < (edge === 'starts' ? 0 : 1);
     next = Math.max(next, first);
-    while (next < partitions.ends[row] && precedes(values[next])) next++;
+    while (next < partitions.ends[row] && precedes(scalarAt(column, next))) next++;
     return next;
   });
 }

@@ -3,23 +3,32 @@
 import { Arena } from '../../formats/batch/arena.ts';
 import { Batch } from '../../formats/batch/batch.ts';
 import { asBytes, type Column, fixedColumn } from '../../formats/batch/column.ts';
-import { arrayTypeOf, mapArrays } from '../../formats/batch/copy.ts';
-import { nullColumn } from '../../formats/batch/scalar.ts';
+import { arrayTypeOf, copyColumn, mapArrays } from '../../formats/batch/copy.ts';
+import { nullColumn, scalarAt } from '../../formats/batch/scalar.ts';
 import { takeColumn } from '../../formats/batch/take.ts';
 import { BOOLEAN, type Field } from '../../formats/batch/types.ts';
 import { SkepError } from '../../formats/errors.ts';
-import { and, literal } from '../../formats/expression/build.ts';
-import { flaggedRows, takeOrNull } from '../../formats/expression/columns.ts';
-import { evaluateAll, selectRows } from '../../formats/expression/evaluate.ts';
+import { and, call, literal } from '../../formats/expression/build.ts';
+import { allRows, flaggedRows, takeOrNull } from '../../formats/expression/columns.ts';
+import { evaluate, evaluateAll, selectRows } from '../../formats/expression/evaluate.ts';
 import type { Expression } from '../../formats/expression/expression.ts';
 import { BATCH_ROWS } from '../../formats/files/format.ts';
 import type { Split } from '../../formats/files/scan.ts';
-import { buildJoinTable, JoinProbe, type JoinTable, type Matches } from '../../formats/keys/join-table.ts';
+import {
+  buildJoinTable,
+  JoinProbe,
+  type JoinTable,
+  type Matches,
+  spreadOverKeys,
+} from '../../formats/keys/join-table.ts';
 import { asEquality, type Equality } from '../plan/equality.ts';
 import { columnsRead, type JoinKind, namesOf, type PlanOf } from '../plan/plan.ts';
+import { type PartitionFilter, partitionFilter } from '../plan/prune-partitions.ts';
 import type { Execution } from './execution.ts';
+import { withinMemory } from './memory.ts';
 import { type Batches, collect, emptyBatch, localSplit, type Shape, shaped, stage } from './stage.ts';
 
+const MOST_PRUNING_KEYS = 4096;
 /** Without an equality, every pair of rows is a candidate. */
 const ALWAYS_EQUAL: Equality = { left: literal(BOOLEAN, true), right: literal(BOOLEAN, true), nullSafe: false };
 
@@ -31,7 +40,7 @@ interface Probing extends Shape {
   readonly residual?: Shape & { readonly condition: Expression };
   readonly table: JoinTable;
   readonly right: ReadonlyMap<string, Column>;
-  /** For a right or full join: 1 for each right row that no thread has matched yet. */
+  /** For a join that keeps every right row: 1 for each right row that no thread has matched yet. */
   readonly unmatched?: Uint8Array;
 }
 
@@ -119,12 +128,39 @@ function* allPairs(batch: Batch, probe: JoinProbe, options: Probing): Generator<
   batch.release();
 }
 
+/** Without a residual, only the first right row of each key is flagged, so that repeated keys cost nothing. */
+function flagMatches(batch: Batch, probe: JoinProbe, options: Probing): void {
+  const unmatched = options.unmatched as Uint8Array;
+  if (options.residual) {
+    for (const { buildRows } of matchesOf(batch, probe, options)) for (const row of buildRows) unmatched[row] = 0;
+  } else {
+    for (const row of probe.firstMatches(evaluateAll(options.keys, batch), batch.arena))
+      if (row >= 0) unmatched[row] = 0;
+  }
+  batch.release();
+}
+
+function* markedRight({ fields, mark, right, residual, table }: Probing, unmatched: Uint8Array): Generator<Batch> {
+  if (!residual) spreadOverKeys(table, unmatched);
+  const marks = fixedColumn(
+    BOOLEAN,
+    Uint8Array.from(unmatched).map((flag) => 1 - flag),
+  );
+  yield* rightRows(fields, new Map(right).set(mark as string, marks), allRows(unmatched.length, new Arena()));
+}
+
+function* rightRows(fields: readonly Field[], right: Probing['right'], rows: Int32Array): Generator<Batch> {
+  for (let start = 0; start < rows.length; start += BATCH_ROWS)
+    yield paired(fields, undefined, right, { buildRows: rows.subarray(start, start + BATCH_ROWS) });
+}
+
 export async function* probeRows(input: Batches, options: Probing): Batches {
   let probe: JoinProbe | undefined;
   try {
     for await (const batch of input) {
       probe ??= new JoinProbe(options.table);
       if (options.type === 'mark' || options.type === 'single') yield withPartners(batch, probe, options);
+      else if (options.type === 'right mark') flagMatches(batch, probe, options);
       else yield* allPairs(batch, probe, options);
     }
   } finally {
@@ -155,14 +191,37 @@ function prepare({ type, mark, fields, conditions, left, right }: PlanOf<'join'>
     ),
     right: new Map(kept.map(({ name }) => [name, shared(rows.column(name))])),
     unmatched:
-      type === 'right' || type === 'full' ? new Uint8Array(new SharedArrayBuffer(rows.numRows)).fill(1) : undefined,
+      type.startsWith('right') || type === 'full'
+        ? new Uint8Array(new SharedArrayBuffer(rows.numRows)).fill(1)
+        : undefined,
   };
 }
 
+/** Spares the left side the partitions that hold no key of the right rows. */
+function partitionFilters(
+  { type, left, right, conditions }: PlanOf<'join'>,
+  rows: Batch,
+  table: JoinTable,
+): PartitionFilter[] {
+  const dropsUnmatched = type === 'inner' || type.startsWith('right');
+  if (!dropsUnmatched || table.starts.length > MOST_PRUNING_KEYS || table.rows.length === 0) return [];
+  const oneOfEach = table.starts.filter((start, id) => start < table.starts[id + 1]).map((start) => table.rows[start]);
+  return conditions.flatMap((condition) => {
+    const equality = asEquality(condition, namesOf(right.fields));
+    if (!equality || equality.nullSafe || !partitionFilter(left, equality.left)) return [];
+    // The values outlive the rows.
+    const keys = copyColumn(takeColumn(evaluate(equality.right, rows), oneOfEach, rows.arena), new Arena());
+    const values = Array.from(oneOfEach, (_, row) => literal(keys.type, scalarAt(keys, row)));
+    return partitionFilter(left, call('in', [equality.left, ...values])) ?? [];
+  });
+}
+
 export async function joined(execution: Execution, plan: PlanOf<'join'>): Promise<Split[]> {
-  const rows = (await collect(execution.read(await execution.splitsOf(plan.right)))) ?? emptyBatch(plan.right);
+  const held = withinMemory(execution.read(await execution.splitsOf(plan.right)), 'the smaller side of this join');
+  const rows = (await collect(held)) ?? emptyBatch(plan.right);
   if (rows.numRows === 0 && plan.type === 'inner') return [];
   const options = prepare(plan, rows);
+  execution.partitionFilters.push(...partitionFilters(plan, rows, options.table));
   rows.release();
   const probing = stage(await execution.splitsOf(plan.left), import.meta.url, probeRows, options);
   const { unmatched, fields, right } = options;
@@ -171,10 +230,9 @@ export async function joined(execution: Execution, plan: PlanOf<'join'>): Promis
   return [
     localSplit(async function* () {
       yield* execution.read(probing);
-      const alone = flaggedRows(unmatched, new Arena());
-      for (let start = 0; start < alone.length; start += BATCH_ROWS) {
-        yield paired(fields, undefined, right, { buildRows: alone.subarray(start, start + BATCH_ROWS) });
-      }
+      yield* plan.mark
+        ? markedRight(options, unmatched)
+        : rightRows(fields, right, flaggedRows(unmatched, new Arena()));
     }),
   ];
 }

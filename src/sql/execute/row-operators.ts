@@ -2,7 +2,9 @@
 
 import { Arena } from '../../formats/batch/arena.ts';
 import { Batch } from '../../formats/batch/batch.ts';
-import { columnFromScalars, type Scalar, scalarAt } from '../../formats/batch/scalar.ts';
+import type { Column } from '../../formats/batch/column.ts';
+import { columnFromScalars, nullColumn, type Scalar, scalarAt } from '../../formats/batch/scalar.ts';
+import { type DataType, findField } from '../../formats/batch/types.ts';
 import { evaluate, evaluateAll, selectRows } from '../../formats/expression/evaluate.ts';
 import type { Expression } from '../../formats/expression/expression.ts';
 import type { Split } from '../../formats/files/scan.ts';
@@ -55,6 +57,24 @@ export async function* limitRows(input: Batches, { count, offset }: Limiting): B
   }
 }
 
+function withAllFields(column: Column, type: DataType, arena: Arena): Column {
+  if (column.layout !== 'struct' || column.type.kind !== 'struct' || type.kind !== 'struct') return column;
+  const read = column.type.fields;
+  const children = type.fields.map((field) => {
+    const child = column.children[findField(read, field.name)];
+    return child ? withAllFields(child, field.type, arena) : nullColumn(field.type, column.length, arena);
+  });
+  return { ...column, type, children };
+}
+
+/** Gives structs of which only some fields were read their whole type again. */
+export async function* widenRows(input: Batches, { fields }: Shape): Batches {
+  for await (const batch of input) {
+    const columns = fields.map(({ name, type }) => withAllFields(batch.column(name), type, batch.arena));
+    yield batch.withColumns({ fields }, columns);
+  }
+}
+
 /** Rows of expressions that read no column. */
 export function constantRows({ fields }: Shape, rows: readonly (readonly Expression[])[]): Batch {
   const arena = new Arena();
@@ -84,6 +104,10 @@ export function projected(splits: readonly Split[], outputs: readonly Output[]):
 
 export function expanded(splits: readonly Split[], { fields, variants }: Expanding): Split[] {
   return stage(splits, import.meta.url, expandRows, { fields, variants });
+}
+
+export function widened(splits: readonly Split[], { fields }: Shape): Split[] {
+  return stage(splits, import.meta.url, widenRows, { fields });
 }
 
 export function limited(splits: readonly Split[], { fields, count, offset }: Limiting): Split[] {

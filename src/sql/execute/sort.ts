@@ -5,6 +5,7 @@ import type { Split } from '../../formats/files/scan.ts';
 import { sortRows } from '../../formats/keys/sort.ts';
 import type { PlanOf, SortKey } from '../plan/plan.ts';
 import type { Execution } from './execution.ts';
+import { withinMemory } from './memory.ts';
 import { type Batches, joinBatches, type Shape, shaped, stage } from './stage.ts';
 
 type Sorting = Shape & { readonly keys: readonly SortKey[]; readonly most: number };
@@ -21,7 +22,7 @@ export async function* sortBatches(input: Batches, options: Sorting): Batches {
   const { keys, most } = options;
   let held: Batch[] = [];
   let heldRows = 0;
-  for await (const batch of input) {
+  for await (const batch of withinMemory(input, 'the rows to sort')) {
     held.push(batch);
     heldRows += batch.numRows;
     if (heldRows < 2 * most + BATCH_ROWS / 2) continue;

@@ -6,6 +6,7 @@ import { KeyIndex } from '../../formats/keys/key-index.ts';
 import { WINDOW_FUNCTIONS, type WindowRows } from '../functions/window-functions.ts';
 import type { PlanOf } from '../plan/plan.ts';
 import { aggregateFrames, framesOf, type Ordering } from './frames.ts';
+import { withinMemory } from './memory.ts';
 import { orderOf } from './sort.ts';
 import { type Batches, collect, inPieces, shaped, stage } from './stage.ts';
 
@@ -35,7 +36,7 @@ function inWindowOrder(batch: Batch, { partitionBy, orderBy }: Windowing): Batch
 }
 
 export async function* computeWindow(input: Batches, options: Windowing): Batches {
-  const all = await collect(input);
+  const all = await collect(withinMemory(input, 'the rows of this window'));
   if (!all) return;
   const batch = inWindowOrder(all, options);
   const partitionKeys = evaluateAll(options.partitionBy, batch);

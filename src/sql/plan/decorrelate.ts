@@ -1,7 +1,7 @@
 // Turns a subquery that reads the enclosing query's row into one that stands alone, and conditions for a join.
 
 import { SkepError } from '../../formats/errors.ts';
-import { conjuncts } from '../../formats/expression/analyze.ts';
+import { conjuncts, isVolatile, rewrite } from '../../formats/expression/analyze.ts';
 import { call } from '../../formats/expression/build.ts';
 import type { Expression } from '../../formats/expression/expression.ts';
 import { asEquality } from './equality.ts';
@@ -30,7 +30,17 @@ export interface Decorrelated {
   readonly conditions: readonly Expression[];
 }
 
+/** The rows of the enclosing query. `translate` puts an expression in terms of their columns. */
+export interface Enclosing {
+  readonly plan: Plan;
+  readonly translate: (expression: Expression) => Expression;
+}
+
 type NameMaker = (hint: string) => string;
+
+function readsAny(expression: Expression, names: ReadonlySet<string>): boolean {
+  return columnsRead([expression]).some((name) => names.has(name));
+}
 
 function inputNames(plan: Plan): Set<string> {
   return namesOf(inputsOf(plan).flatMap(({ fields }) => fields));
@@ -45,18 +55,18 @@ export function isCorrelated(plan: Plan): boolean {
   return operatorsOf(plan).some(readsOutside);
 }
 
-export function unsupportedCorrelation(where: string): SkepError {
+function unsupportedCorrelation(where: string): SkepError {
   return new SkepError('UNSUPPORTED', `a subquery that uses a column of an enclosing query ${where} is not supported`);
 }
 
 /** The rows for one outer row become a group of their own. An outer row that has none gets no group. */
-export function groupByCorrelation(plan: PlanOf<'aggregate'>, newName: NameMaker): Decorrelated {
+function groupByCorrelation(plan: PlanOf<'aggregate'>, newName: NameMaker): Decorrelated {
   if (readsOutside(plan)) throw unsupportedCorrelation('in an aggregate or in GROUP BY');
   const inner = decorrelate(plan.input, newName);
   const innerNames = namesOf(inner.plan.fields);
   const keys: Output[] = [...plan.keys];
   const conditions = inner.conditions.map((condition) => {
-    if (!columnsRead([condition]).some((name) => innerNames.has(name))) return condition;
+    if (!readsAny(condition, innerNames)) return condition;
     const equality = asEquality(condition, innerNames);
     if (!equality) throw unsupportedCorrelation('under an aggregate, other than in an equality,');
     const key = { name: newName('key'), value: equality.right };
@@ -64,6 +74,46 @@ export function groupByCorrelation(plan: PlanOf<'aggregate'>, newName: NameMaker
     return call(equality.nullSafe ? '<=>' : '=', [equality.left, columnOf(fieldOf(key))]);
   });
   return { plan: aggregate(inner.plan, keys, plan.calls), conditions };
+}
+
+function isRepeatable(plan: Plan): boolean {
+  return operatorsOf(plan).every((step) => step.kind !== 'transform' && !expressionsOf(step).some(isVolatile));
+}
+
+/**
+ * An aggregate of the rows for each outer row. Unless equalities are all that ties them, it is computed for each
+ * distinct combination of the outer columns that it reads, and for that the enclosing rows are read a second time.
+ */
+export function totalByCorrelation(total: PlanOf<'aggregate'>, newName: NameMaker): (outer: Enclosing) => Decorrelated {
+  const inner = decorrelate(total.input, newName);
+  const innerNames = namesOf(inner.plan.fields);
+  const isGroupable = (condition: Expression): boolean =>
+    !readsAny(condition, innerNames) || asEquality(condition, innerNames) !== undefined;
+  if (!readsOutside(total) && inner.conditions.every(isGroupable)) return () => groupByCorrelation(total, newName);
+
+  const copies = new Map<string, Output>();
+  const overCopies = (expression: Expression): Expression =>
+    rewrite(expression, (node) => {
+      if (node.kind !== 'column' || innerNames.has(node.name)) return undefined;
+      const copy = copies.get(node.name) ?? { name: newName('outer'), value: node };
+      copies.set(node.name, copy);
+      return columnOf(fieldOf(copy));
+    });
+  const conditions = inner.conditions.map(overCopies);
+  const calls = total.calls.map((each) => ({ ...each, args: each.args.map(overCopies) }));
+  const keys = [...copies.values()];
+  return ({ plan, translate }) => {
+    if (!isRepeatable(plan)) throw unsupportedCorrelation('whose rows may differ when read again, under an aggregate,');
+    const combinations = aggregate(
+      plan,
+      keys.map(({ name, value }) => ({ name, value: translate(value) })),
+      [],
+    );
+    return {
+      plan: aggregate(join('inner', inner.plan, combinations, conditions), combinations.fields.map(passedOn), calls),
+      conditions: keys.map((key) => call('<=>', [key.value, columnOf(fieldOf(key))])),
+    };
+  };
 }
 
 export function decorrelate(plan: Plan, newName: NameMaker): Decorrelated {

@@ -35,7 +35,7 @@ function showCalls(calls: readonly FunctionCall[]): string {
 function details(plan: Plan): string {
   switch (plan.kind) {
     case 'scan': {
-      const columns = plan.fields.map(({ name }) => name).join(', ');
+      const columns = (plan.paths ?? plan.fields.map(({ name }) => name)).join(', ');
       return `${plan.table.database}.${plan.table.name} (${columns})${plan.filter ? ` where ${show(plan.filter)}` : ''}`;
     }
     case 'given':
@@ -60,7 +60,7 @@ function details(plan: Plan): string {
 }
 
 /** One line for each operator, above its indented inputs. */
-export function explain(plan: Plan): string[] {
-  const inputs = inputsOf(plan).flatMap(explain);
-  return [`${plan.kind} ${details(plan)}`.trimEnd(), ...inputs.map((line) => `  ${line}`)];
+export function explain(plan: Plan, remark: (operator: Plan) => string = () => ''): string[] {
+  const inputs = inputsOf(plan).flatMap((input) => explain(input, remark));
+  return [`${plan.kind} ${details(plan)}`.trimEnd() + remark(plan), ...inputs.map((line) => `  ${line}`)];
 }

@@ -1,11 +1,14 @@
-import { estimatorFor } from './order-joins.ts';
+import { estimatorFor } from './estimate.ts';
+import { withKnownCounts } from './known-counts.ts';
 import { namesOf, type Plan } from './plan.ts';
 import { pruneColumns } from './prune-columns.ts';
+import { pruneFields } from './prune-fields.ts';
 import { pushFilters } from './push-filters.ts';
 import { shareSubexpressions } from './share-subexpressions.ts';
 
 /** A plan that gives the same rows with less work. */
 export async function optimize(plan: Plan): Promise<Plan> {
   const filtered = pushFilters(plan, await estimatorFor(plan));
-  return shareSubexpressions(pruneColumns(filtered, namesOf(plan.fields)));
+  const narrowed = pruneFields(pruneColumns(filtered, namesOf(plan.fields)));
+  return shareSubexpressions(await withKnownCounts(narrowed));
 }

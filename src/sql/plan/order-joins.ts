@@ -1,67 +1,83 @@
-import type { Table } from '../../catalog/index.ts';
 import type { Expression } from '../../formats/expression/expression.ts';
 import { asEquality } from './equality.ts';
-import { inputsOf, join, namesOf, operatorsOf, type Plan, readsOnly } from './plan.ts';
+import type { Estimator } from './estimate.ts';
+import { columnsRead, join, namesOf, type Plan } from './plan.ts';
 
-/** Guesses, for want of column statistics. */
-const SHARE_PASSING_A_FILTER = 0.3;
-const SHARE_LEFT_BY_GROUPING = 0.1;
-const BYTES_PER_ROW = 32;
+/** Some of the relations, already joined. */
+interface Part {
+  readonly plan: Plan;
+  readonly rows: number;
+}
 
-/** Roughly how many rows a plan gives. */
-export type Estimator = (plan: Plan) => number;
+interface Link {
+  readonly condition: Expression;
+  /** The relations that it reads, by their index. */
+  readonly relations: readonly number[];
+  /** Set for an equality. */
+  readonly columns?: readonly string[];
+}
 
-/** Asks the catalog for the sizes of the tables that are joined. */
-export async function estimatorFor(root: Plan): Promise<Estimator> {
-  const operators = operatorsOf(root);
-  const tableRows = new Map<Table, number>();
-  for (const operator of operators.some(({ kind }) => kind === 'join') ? operators : []) {
-    if (operator.kind !== 'scan') continue;
-    const { numRows, bytes } = await operator.table.size();
-    tableRows.set(operator.table, numRows ?? bytes / BYTES_PER_ROW);
-  }
-  const estimate = (plan: Plan): number => {
-    const inputs = inputsOf(plan).map(estimate);
-    switch (plan.kind) {
-      case 'scan':
-        return (tableRows.get(plan.table) ?? 0) * (plan.filter ? SHARE_PASSING_A_FILTER : 1);
-      case 'values':
-        return plan.rows.length;
-      case 'filter':
-        return inputs[0] * SHARE_PASSING_A_FILTER;
-      case 'aggregate':
-        return plan.keys.length === 0 ? 1 : inputs[0] * SHARE_LEFT_BY_GROUPING;
-      case 'limit':
-        return Math.min(inputs[0], plan.count);
-      case 'union':
-        return inputs.reduce((sum, rows) => sum + rows, 0);
-      default:
-        return Math.max(1, ...inputs);
-    }
-  };
-  return estimate;
+interface Step {
+  readonly pair: readonly Part[];
+  readonly links: readonly Link[];
+  readonly rows: number;
+  readonly manyToMany: boolean;
+}
+
+/** A join of many rows to many comes last, since a wrong guess about it costs the most. */
+function bestFirst(a: Step, b: Step): number {
+  return Number(a.manyToMany) - Number(b.manyToMany) || a.rows - b.rows;
+}
+
+function linksOf(relations: readonly Plan[], conditions: readonly Expression[]): Link[] {
+  const names = relations.map(({ fields }) => namesOf(fields));
+  return conditions.map((condition) => {
+    const columns = columnsRead([condition]);
+    const read = names.flatMap((own, index) => (columns.some((name) => own.has(name)) ? [index] : []));
+    const isEquality = read.some((index) => asEquality(condition, names[index]));
+    return { condition, relations: read, columns: isEquality ? columns : undefined };
+  });
+}
+
+/** Columns that equalities chain together are taken to refer to the key of the smallest table among them. */
+function distinctKeys(link: Link, links: readonly Link[], tableRows: readonly number[]): number {
+  const chain = new Set([link]);
+  for (const { columns } of chain)
+    for (const other of links) if (other.columns?.some((name) => columns?.includes(name))) chain.add(other);
+  return Math.min(...[...chain].flatMap(({ relations }) => relations.map((index) => tableRows[index])));
 }
 
 /**
- * Joins relations so that the largest streams past hash tables of the others. Each step takes the smallest relation
- * that an equality ties to those before it, which avoids cross products wherever the query allows.
+ * Each step joins the two parts that an equality ties and that give the fewest rows, and holds the smaller in memory.
+ * A cross product comes only when no equality is left.
  */
 export function orderJoins(relations: readonly Plan[], conditions: readonly Expression[], estimate: Estimator): Plan {
-  const sizes = new Map(relations.map((relation) => [relation, estimate(relation)]));
-  const [largest, ...waiting] = relations.toSorted((a, b) => (sizes.get(b) as number) - (sizes.get(a) as number));
-  let joined = largest;
-  let pending = conditions;
-  const decidableWith = (relation: Plan): Expression[] => {
-    const names = namesOf([...joined.fields, ...relation.fields]);
-    return pending.filter((condition) => readsOnly(condition, names));
+  const estimates = relations.map(estimate);
+  const tableRows = estimates.map(({ unfilteredRows }) => Math.max(unfilteredRows, 1));
+  let pending = linksOf(relations, conditions);
+  const keyCounts = new Map(pending.map((link) => [link, link.columns && distinctKeys(link, pending, tableRows)]));
+  let partOf: Part[] = relations.map((plan, index) => ({ plan, rows: estimates[index].rows }));
+
+  const partsOf = (link: Link): Part[] => [...new Set(link.relations.map((index) => partOf[index]))];
+  const step = (pair: readonly Part[]): Step => {
+    const links = pending.filter((link) => link.relations.every((index) => pair.includes(partOf[index])));
+    const equalities = links.filter(({ columns }) => columns);
+    const combinations = equalities.reduce((product, link) => product * (keyCounts.get(link) ?? 1), 1);
+    // A key of several columns has no more values than its table has rows.
+    const most = Math.max(1, ...equalities.map((link) => Math.min(...link.relations.map((index) => tableRows[index]))));
+    const rows = (pair[0].rows * pair[1].rows) / Math.min(combinations, most);
+    return { pair, links, rows, manyToMany: combinations < most };
   };
-  const isTied = (relation: Plan): boolean =>
-    decidableWith(relation).some((condition) => asEquality(condition, namesOf(relation.fields)));
-  while (waiting.length > 0) {
-    const [next] = waiting.splice(waiting.findLastIndex(isTied), 1);
-    const used = decidableWith(next);
-    pending = pending.filter((condition) => !used.includes(condition));
-    joined = join('inner', joined, next, used);
+
+  for (let joins = 1; joins < relations.length; joins++) {
+    const tied = pending.flatMap((link) => (link.columns && partsOf(link).length === 2 ? [partsOf(link)] : []));
+    const pairs = tied.length > 0 ? tied : [[...new Set(partOf)].sort((a, b) => a.rows - b.rows).slice(0, 2)];
+    const { pair, links, rows } = pairs.map(step).sort(bestFirst)[0];
+    const [larger, smaller] = pair.toSorted((a, b) => b.rows - a.rows);
+    const on = links.map(({ condition }) => condition);
+    const joined = { plan: join('inner', larger.plan, smaller.plan, on), rows };
+    pending = pending.filter((link) => !links.includes(link));
+    partOf = partOf.map((part) => (pair.includes(part) ? joined : part));
   }
-  return joined;
+  return partOf[0].plan;
 }

@@ -2,9 +2,9 @@
 
 import type { Table } from '../../catalog/index.ts';
 import { BOOLEAN, type DataType, type Field } from '../../formats/batch/types.ts';
-import { referencedPaths } from '../../formats/expression/analyze.ts';
+import { referencedPaths, rewrite } from '../../formats/expression/analyze.ts';
 import { and, column } from '../../formats/expression/build.ts';
-import type { Expression } from '../../formats/expression/expression.ts';
+import type { Expression, UserBody } from '../../formats/expression/expression.ts';
 import type { FormatChoice } from '../../formats/files/registry.ts';
 import type { Scan } from '../../formats/files/scan.ts';
 import type { Frame } from '../syntax/query-tree.ts';
@@ -26,6 +26,8 @@ export interface FunctionCall extends Field {
   readonly function: string;
   readonly args: readonly Expression[];
   readonly distinct: boolean;
+  /** Set for a user's aggregate. */
+  readonly userBody?: UserBody;
 }
 
 export interface WindowCall extends FunctionCall {
@@ -34,14 +36,14 @@ export interface WindowCall extends FunctionCall {
 }
 
 /**
- * The last two serve subqueries, and give each left row once. `mark` adds a column that says whether it has a match.
- * `single` is a left join for which a second match is an error.
+ * The last three serve subqueries. `mark` gives each left row once, with a column that says whether it has a match, and
+ * `right mark` each right row. `single` is a left join for which a second match is an error.
  */
-export type JoinKind = 'inner' | 'left' | 'right' | 'full' | 'mark' | 'single';
+export type JoinKind = 'inner' | 'left' | 'right' | 'full' | 'mark' | 'right mark' | 'single';
 
 interface Operators {
-  /** Its fields and filter use the table's own names. */
-  scan: { table: Table; filter?: Expression };
+  /** Its fields and filter use the table's own names. With `paths`, the rest of each struct is given as NULL. */
+  scan: { table: Table; filter?: Expression; paths?: readonly string[] };
   /** Rows that come from elsewhere than a table's present files. */
   given: { label: string; scan: Scan };
   values: { rows: readonly (readonly Expression[])[] };
@@ -105,6 +107,12 @@ export function readsOnly(expression: Expression, names: ReadonlySet<string>): b
   return columnsRead([expression]).every((name) => names.has(name));
 }
 
+/** An expression over computed columns, as one over what they are computed from. */
+export function substitute(expression: Expression, outputs: readonly Output[]): Expression {
+  const values = new Map(outputs.map(({ name, value }) => [name, value]));
+  return rewrite(expression, (node) => (node.kind === 'column' ? values.get(node.name) : undefined));
+}
+
 export function filter(input: Plan, conditions: readonly Expression[]): Plan {
   return conditions.length === 0 ? input : { kind: 'filter', fields: input.fields, input, condition: and(conditions) };
 }
@@ -133,7 +141,15 @@ export function limit(input: Plan, count: number, offset = 0): Plan {
 
 export function join(type: JoinKind, left: Plan, right: Plan, conditions: readonly Expression[], mark?: string): Plan {
   const added: readonly { name: string; type: DataType }[] = mark ? [{ name: mark, type: BOOLEAN }] : right.fields;
-  return { kind: 'join', fields: [...left.fields, ...added], type, left, right, conditions, mark };
+  return {
+    kind: 'join',
+    fields: [...(type === 'right mark' ? right : left).fields, ...added],
+    type,
+    left,
+    right,
+    conditions,
+    mark,
+  };
 }
 
 export function inputsOf(plan: Plan): readonly Plan[] {

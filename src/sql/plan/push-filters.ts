@@ -1,13 +1,28 @@
 // Moves each condition as near to the scans as it can go.
 
 import { isDeepStrictEqual } from 'node:util';
-import { conjuncts, isVolatile, rewrite } from '../../formats/expression/analyze.ts';
+import { conjuncts, isVolatile } from '../../formats/expression/analyze.ts';
 import { and, call } from '../../formats/expression/build.ts';
 import type { Expression } from '../../formats/expression/expression.ts';
-import { type Estimator, orderJoins } from './order-joins.ts';
-import { columnOf, filter, join, mapInputs, namesOf, type Output, type Plan, type PlanOf, readsOnly } from './plan.ts';
+import type { Estimator } from './estimate.ts';
+import { orderJoins } from './order-joins.ts';
+import {
+  columnOf,
+  filter,
+  type JoinKind,
+  join,
+  mapInputs,
+  namesOf,
+  type Output,
+  type Plan,
+  type PlanOf,
+  readsOnly,
+  substitute,
+} from './plan.ts';
 
 type Conditions = readonly Expression[];
+
+const MIRRORED: Partial<Record<JoinKind, JoinKind>> = { left: 'right', mark: 'right mark' };
 
 function partition(conditions: Conditions, test: (condition: Expression) => boolean): [Conditions, Conditions] {
   const passing = new Set(conditions.filter(test));
@@ -20,11 +35,8 @@ function decidableFrom(conditions: Conditions, fields: readonly { name: string }
   return partition(conditions, (condition) => readsOnly(condition, names) && !isVolatile(condition));
 }
 
-function substitute(conditions: Conditions, outputs: readonly Output[]): Conditions {
-  const values = new Map(outputs.map(({ name, value }) => [name, value]));
-  const replacement = (node: Expression): Expression | undefined =>
-    node.kind === 'column' ? values.get(node.name) : undefined;
-  return conditions.flatMap((condition) => conjuncts(rewrite(condition, replacement)));
+function substituteAll(conditions: Conditions, outputs: readonly Output[]): Conditions {
+  return conditions.flatMap((condition) => conjuncts(substitute(condition, outputs)));
 }
 
 /** Also takes out what all branches of an OR share, since a join's keys may be written there. */
@@ -38,6 +50,15 @@ function factors(condition: Expression): Expression[] {
     if (shared.length === 0) return part;
     const remainders = branches.map((branch) => and(branch.filter((term) => !holds(shared, term))));
     return [...shared, call('or', remainders)];
+  });
+}
+
+/** What each OR demands of some columns, whichever of its branches holds. */
+function impliedFor(conditions: Conditions, fields: readonly { name: string }[]): Conditions {
+  return conditions.flatMap((condition) => {
+    if (condition.kind !== 'call' || condition.name !== 'or') return [];
+    const branches = condition.args.map((branch) => decidableFrom(conjuncts(branch), fields)[0]);
+    return branches.every((branch) => branch.length > 0) ? [call('or', branches.map(and))] : [];
   });
 }
 
@@ -55,14 +76,17 @@ export function pushFilters(root: Plan, estimate: Estimator): Plan {
       case 'aggregate':
         return pushThrough(plan, conditions, plan.keys, plan.fixedGroups.length === 0);
       case 'sort':
-      case 'unnest': {
-        const [pushed, kept] = decidableFrom(conditions, plan.input.fields);
+      case 'unnest':
+      case 'window': {
+        const usable =
+          plan.kind === 'window' ? plan.partitionBy.filter((key) => key.kind === 'column') : plan.input.fields;
+        const [pushed, kept] = decidableFrom(conditions, usable);
         return filter({ ...plan, input: push(plan.input, pushed) }, kept);
       }
       case 'union':
         return mapInputs(plan, (input) => {
           const outputs = plan.fields.map(({ name }, index) => ({ name, value: columnOf(input.fields[index]) }));
-          return push(input, substitute(conditions, outputs));
+          return push(input, substituteAll(conditions, outputs));
         });
       case 'join':
         return plan.type === 'inner' ? pushIntoInnerJoins(plan, conditions) : pushIntoJoin(plan, conditions);
@@ -78,7 +102,7 @@ export function pushFilters(root: Plan, estimate: Estimator): Plan {
     const repeatable = outputs.filter(({ value }) => !isVolatile(value));
     const [pushed, kept] = allowed ? decidableFrom(conditions, repeatable) : [[], conditions];
     return filter(
-      mapInputs(plan, (input) => push(input, substitute(pushed, repeatable))),
+      mapInputs(plan, (input) => push(input, substituteAll(pushed, repeatable))),
       kept,
     );
   };
@@ -93,7 +117,7 @@ export function pushFilters(root: Plan, estimate: Estimator): Plan {
     const relations = relationsOf(plan).map((relation) => {
       const [own, others] = decidableFrom(pending, relation.fields);
       pending = others;
-      return push(relation, own);
+      return push(relation, [...own, ...impliedFor(others, relation.fields)]);
     });
     const [kept, joining] = partition(pending, isVolatile);
     return filter(orderJoins(relations, joining, estimate), kept);
@@ -107,11 +131,11 @@ export function pushFilters(root: Plan, estimate: Estimator): Plan {
     const [forOuter, kept] = decidableFrom(conditions, outer.fields);
     const [forInner, joining] = decidableFrom(on, inner.fields);
     const [left, right] = [push(outer, forOuter), push(inner, forInner)];
-    if (plan.type === 'mark' || plan.type === 'single')
-      return filter(join(plan.type, left, right, joining, plan.mark), kept);
+    const type = plan.type === 'right' ? 'left' : plan.type;
     // The right side is the one held in memory.
+    const mirrored = estimate(right).rows > estimate(left).rows ? MIRRORED[type] : undefined;
     return filter(
-      estimate(right) > estimate(left) ? join('right', right, left, joining) : join('left', left, right, joining),
+      mirrored ? join(mirrored, right, left, joining, plan.mark) : join(type, left, right, joining, plan.mark),
       kept,
     );
   };

@@ -73,9 +73,12 @@ export const QUERIES: Handlers<'query' | 'explain'> = {
     };
   },
 
-  async explain(run, { query }) {
+  async explain(run, { query, analyze }) {
     const queries = await run.binderFor(query);
-    const { explain } = await import('../plan/explain.ts');
-    return reportLines('plan', explain(await optimize(queries.projected(queries.bind(query)).plan)));
+    const plan = await optimize(queries.projected(queries.bind(query)).plan);
+    const lines = analyze
+      ? await (await import('../execute/analyze.ts')).analyze(plan, run.executionOptions)
+      : (await import('../plan/explain.ts')).explain(plan);
+    return reportLines('plan', lines);
   },
 };

@@ -11,7 +11,7 @@ import { QueryBinder, type StarListener } from '../bind/query.ts';
 import type { Relation } from '../bind/scope.ts';
 import { Tables } from '../bind/tables.ts';
 import { failure, placeError } from '../errors.ts';
-import { scanOf } from '../execute/execution.ts';
+import { type ExecutionOptions, scanOf } from '../execute/execution.ts';
 import { type FunctionSource, isInModule } from '../functions/user-functions.ts';
 import type { SessionState } from '../session-state.ts';
 import type { OfKind, TableName } from '../syntax/query-tree.ts';
@@ -130,7 +130,10 @@ export class Run {
   /** The relation's rows, under its columns' names, which must differ. */
   scanOf(queries: QueryBinder, relation: Relation): Scan {
     const names = relation.columns.map(({ name }) => name);
-    const options = { ...this.threading, resources: [...this.session.resources], onUnparsed: this.onUnparsed };
-    return scanOf(queries.projected(relation).plan, names, options);
+    return scanOf(queries.projected(relation).plan, names, this.executionOptions);
+  }
+
+  get executionOptions(): ExecutionOptions {
+    return { ...this.threading, resources: [...this.session.resources], onUnparsed: this.onUnparsed };
   }
 }

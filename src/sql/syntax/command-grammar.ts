@@ -63,7 +63,7 @@ export class CommandGrammar extends DataGrammar {
         transactions: [this.integer(), ...this.repeated(this.integer)],
         at,
       }),
-      EXPLAIN: () => ({ kind: 'explain', query: this.query(), at }),
+      EXPLAIN: () => ({ kind: 'explain', analyze: this.accept('ANALYZE'), query: this.query(), at }),
       SHOW: this.#show,
       DESCRIBE: this.#describe,
       DESC: this.#describe,

@@ -110,7 +110,7 @@ export type DataStatement = Variants<{
 
 export type DefinitionStatement = Variants<{
   createDatabase: { name: string; ifNotExists: boolean; comment?: string; location?: string; properties?: Properties };
-  alterDatabase: { name: string; properties: Properties };
+  alterDatabase: { name: string; properties?: Properties; location?: string };
   dropDatabase: { name: string; ifExists: boolean; cascade: boolean };
   createTable: TableClauses & {
     table: TableName;
@@ -156,7 +156,7 @@ export type CommandStatement = Variants<{
   commit: object;
   rollback: object;
   abort: { transactions: number[] };
-  explain: { query: Query };
+  explain: { query: Query; analyze: boolean };
   showDatabases: { pattern?: string };
   showTables: { views: boolean; database?: string; pattern?: string };
   showColumns: { table: TableName; pattern?: string };

@@ -1,0 +1,44 @@
+import { totalmem } from 'node:os';
+import { getHeapStatistics } from 'node:v8';
+import { SkepError } from '../../formats/errors.ts';
+import type { Batches } from './stage.ts';
+
+const MiB = 1 << 20;
+/** An operator that has added less is not what fills the memory. */
+const LEAST_GROWTH_BYTES = 64 * MiB;
+const USABLE_SHARE = 0.8;
+
+interface Usage {
+  readonly usedBytes: number;
+  readonly mostBytes: number;
+  /** How many more copies of what it holds there an operator makes in order to finish. */
+  readonly copies: number;
+}
+
+/** The system ends a process that runs out of the first, and Node a thread that runs out of the second. */
+function usage(): Usage[] {
+  const heap = getHeapStatistics();
+  return [
+    {
+      usedBytes: process.memoryUsage.rss(),
+      mostBytes: Math.min(totalmem(), process.constrainedMemory() || Infinity),
+      copies: 2,
+    },
+    { usedBytes: heap.used_heap_size, mostBytes: heap.heap_size_limit, copies: 0 },
+  ];
+}
+
+/** Passes batches to an operator that keeps them, and fails while there is still memory left to do so. */
+export async function* withinMemory(input: Batches, what: string): Batches {
+  let before: Usage[] | undefined;
+  for await (const batch of input) {
+    const now = usage();
+    before ??= now;
+    for (const [index, { usedBytes, mostBytes, copies }] of now.entries()) {
+      const grownBytes = usedBytes - before[index].usedBytes;
+      if (grownBytes < LEAST_GROWTH_BYTES || usedBytes + copies * grownBytes < USABLE_SHARE * mostBytes) continue;
+      throw new SkepError('LIMIT_EXCEEDED', `${what} would not fit in ${Math.round(mostBytes / MiB)} MiB of memory`);
+    }
+    yield batch;
+  }
+}

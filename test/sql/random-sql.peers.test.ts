@@ -1,0 +1,84 @@
+// RUNS sets how many sets of tables are tried, and SEED the first of them.
+
+import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
+import { TableHandle } from '../../src/catalog/table.ts';
+import { Scan } from '../../src/formats/files/scan.ts';
+import { Session } from '../../src/sql/index.ts';
+import { pruneColumns } from '../../src/sql/plan/prune-columns.ts';
+import { pushFilters } from '../../src/sql/plan/push-filters.ts';
+import { shareSubexpressions } from '../../src/sql/plan/share-subexpressions.ts';
+import { hasPython } from '../support/peers.ts';
+import { duckDbResults, skepResult } from './duckdb.ts';
+import { RandomSql } from './random-sql.ts';
+import { withSession } from './run-script.ts';
+
+vi.mock('../../src/sql/plan/prune-columns.ts', { spy: true });
+vi.mock('../../src/sql/plan/push-filters.ts', { spy: true });
+vi.mock('../../src/sql/plan/share-subexpressions.ts', { spy: true });
+
+const QUERIES = 100;
+const CHANGES = 8;
+const seeds = Array.from({ length: Number(process.env.RUNS ?? 1) }, (_, run) => Number(process.env.SEED ?? 1) + run);
+
+const without = (optimization) => () => vi.mocked(optimization).mockImplementation((plan) => plan);
+
+/** Makes every split look large enough to be worth a thread. */
+function overstateSplits() {
+  const { scan } = TableHandle.prototype;
+  vi.spyOn(TableHandle.prototype, 'scan').mockImplementation(function (options) {
+    const rows = scan.call(this, options);
+    return new Scan(rows.schema, async () => {
+      const plan = await rows.plan();
+      return { ...plan, splits: plan.splits.map((split) => ({ ...split, bytes: 1 << 30 })) };
+    });
+  });
+}
+
+const WAYS = [
+  { way: 'as planned', threads: 1 },
+  { way: 'without moving filters and joins', threads: 1, arrange: without(pushFilters) },
+  { way: 'without pruning columns', threads: 1, arrange: without(pruneColumns) },
+  { way: 'without sharing subexpressions', threads: 1, arrange: without(shareSubexpressions) },
+  { way: 'on the pool', threads: 2, arrange: overstateSplits },
+];
+
+function scriptOf(seed) {
+  const random = new RandomSql(seed);
+  const changes = Array.from({ length: CHANGES }, () => [
+    { sql: random.change() },
+    { sql: 'SELECT * FROM changing', ordered: false },
+    { sql: 'SELECT count(*) FROM changing', ordered: false },
+  ]);
+  return [...random.tables(), ...changes.flat(), ...Array.from({ length: QUERIES }, () => random.query())];
+}
+
+describe.skipIf(!hasPython).each(seeds)('random statements from seed %i', (seed) => {
+  const script = scriptOf(seed);
+  let expected = [];
+
+  beforeAll(async () => {
+    expected = await duckDbResults(script.map(({ sql }) => sql));
+  });
+
+  afterEach(() => {
+    vi.restoreAllMocks();
+    vi.resetAllMocks();
+  });
+
+  test('are nearly all accepted by DuckDB', () => {
+    expect(expected.filter((result) => !Array.isArray(result)).length).toBeLessThan(QUERIES / 10);
+  });
+
+  test.each(WAYS)("give DuckDB's rows $way", ({ threads, arrange }) =>
+    withSession({}, async (_, warehouse) => {
+      const session = new Session(warehouse, { threads });
+      arrange?.();
+      for (const [index, { sql, inHive = sql, ordered }] of script.entries()) {
+        if (!Array.isArray(expected[index])) continue;
+        const result = await skepResult(session, inHive);
+        const arranged = (rows) => (ordered || !Array.isArray(rows) ? rows : rows.toSorted());
+        expect.soft(arranged(result), sql).toEqual(ordered === undefined ? [] : arranged(expected[index]));
+      }
+    }),
+  );
+});
