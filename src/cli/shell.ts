@@ -25,7 +25,8 @@ export async function runShell(session: Session, options: Omit<ScriptOptions, 's
   const prompt = (): void => {
     const name = session.database === 'default' ? 'skep' : `skep (${session.database})`;
     lines.setPrompt(`${pending ? ' '.repeat(name.length) : name}> `);
-    if (!isClosed) lines.prompt();
+    // The cursor stays where typing ahead has put it.
+    if (!isClosed) lines.prompt(true);
   };
   lines.on('close', () => {
     isClosed = true;

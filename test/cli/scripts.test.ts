@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { complete } from '../../src/cli/completion.ts';
+import { readHistory, remember } from '../../src/cli/history.ts';
 import { withSession } from '../sql/run-script.ts';
 import { skep } from '../support/command.ts';
 import { tempFolder } from '../support/folders.ts';
@@ -46,3 +47,11 @@ test('the shell completes keywords, tables, databases and functions', () =>
     const offered = await Promise.all(lines.map(async (line) => (await complete(session, line))[0][0]));
     expect(offered).toEqual(['SELECT', 'regexp_extract', 'stock', 'default.stock', 'default', undefined]);
   }));
+
+test("the shell's history is kept, and read newest first", async () => {
+  vi.stubEnv('SKEP_HISTORY', `${tempFolder()}/history`);
+  onTestFinished(() => vi.unstubAllEnvs());
+  expect(await readHistory()).toEqual([]);
+  for (const line of ['SELECT 1;', ' ', 'USE d;']) await remember(line);
+  expect(await readHistory()).toEqual(['USE d;', 'SELECT 1;']);
+});

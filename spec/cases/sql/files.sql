@@ -22,3 +22,7 @@ SELECT name FROM keepers WHERE BLOCK__OFFSET__INSIDE__FILE > 0;
 SELECT block__offset__inside__file FROM keepers WHERE id = 2;
 ADD FILE ${dir}/data/shout.sh;
 SELECT TRANSFORM(name) USING 'shout.sh' AS loud FROM keepers;
+CREATE DATABASE moved;
+ALTER DATABASE moved SET LOCATION '/elsewhere';
+CREATE TABLE moved.t AS SELECT 7 AS n;
+dfs -cat /elsewhere/t/*;

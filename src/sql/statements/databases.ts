@@ -23,7 +23,8 @@ export const DATABASES: Handlers<'use' | 'createDatabase' | 'alterDatabase' | 'd
 
   async alterDatabase(run, statement) {
     refuseInTransaction(run, 'ALTER DATABASE', statement);
-    await run.warehouse.alterDatabase(statement.name, { properties: statement.properties });
+    const { name, properties, location } = statement;
+    await run.warehouse.alterDatabase(name, { properties, location: location && resolvePath(run, location) });
   },
 
   async dropDatabase(run, statement) {

@@ -57,6 +57,6 @@ export async function runSessionCommand(run: Run): Promise<Outcome | undefined> 
   }
   if (resource.toLowerCase() === 'file') return manageFiles(session, action.toLowerCase(), argument);
   const advice =
-    "Its SerDes need no jar, and a function is written in JavaScript: CREATE FUNCTION f AS 'export' USING FILE 'module.js'";
+    "The built-in SerDes need no jar, and a function is written in JavaScript: CREATE FUNCTION f AS 'export' USING FILE 'module.js'";
   throw new SkepError('UNSUPPORTED', `${words.toUpperCase()} is not supported: skep runs no Java. ${advice}`);
 }

@@ -1,4 +1,5 @@
 import { DataGrammar } from './data-grammar.ts';
+import type { Properties } from './query-tree.ts';
 import type {
   Buckets,
   ColumnDefinition,
@@ -257,12 +258,19 @@ export class DefinitionGrammar extends DataGrammar {
   readonly #purge = this.rule('purge', () => this.accept('PURGE'));
   readonly #cascade = this.rule('cascade', () => this.pick<boolean>({ CASCADE: true, RESTRICT: false }, () => false));
 
+  readonly #databaseChange = this.rule('databaseChange', () =>
+    this.choose<{ properties?: Properties; location?: string }>({
+      'SET DBPROPERTIES': () => ({ properties: this.properties() }),
+      'SET LOCATION': () => ({ location: this.string() }),
+    }),
+  );
+
   readonly #alter = this.rule('alter', (): DefinitionStatement => {
     const at = this.here();
     const database = (): DefinitionStatement => ({
       kind: 'alterDatabase',
       name: this.name(),
-      properties: this.after('SET DBPROPERTIES', this.properties),
+      ...this.#databaseChange(),
       at,
     });
     return this.choose<DefinitionStatement>({
