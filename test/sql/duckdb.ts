@@ -12,6 +12,7 @@ const FRACTION_DIGITS = 4;
 const RUN_ALL = `
 import duckdb, json, sys
 db = duckdb.connect(config={'threads': 1})
+db.execute('SET enable_progress_bar = false')
 # In DuckDB 1.5.1 this pass gives wrong rows for a nested NOT EXISTS that is correlated by < and <>.
 db.execute("SET disabled_optimizers = 'deliminator'")
 def text(value):

@@ -25,7 +25,7 @@ const without = (optimization) => () => vi.mocked(optimization).mockImplementati
 /** Makes every split look large enough to be worth a thread. */
 function overstateSplits() {
   const { scan } = TableHandle.prototype;
-  vi.spyOn(TableHandle.prototype, 'scan').mockImplementation(function (options) {
+  return vi.spyOn(TableHandle.prototype, 'scan').mockImplementation(function (options) {
     const rows = scan.call(this, options);
     return new Scan(rows.schema, async () => {
       const plan = await rows.plan();
@@ -72,13 +72,14 @@ describe.skipIf(!hasPython).each(seeds)('random statements from seed %i', (seed)
   test.each(WAYS)("give DuckDB's rows $way", ({ threads, arrange }) =>
     withSession({}, async (_, warehouse) => {
       const session = new Session(warehouse, { threads });
-      arrange?.();
+      const replaced = arrange?.();
       for (const [index, { sql, inHive = sql, ordered }] of script.entries()) {
         if (!Array.isArray(expected[index])) continue;
         const result = await skepResult(session, inHive);
         const arranged = (rows) => (ordered || !Array.isArray(rows) ? rows : rows.toSorted());
         expect.soft(arranged(result), sql).toEqual(ordered === undefined ? [] : arranged(expected[index]));
       }
+      if (replaced) expect(replaced).toHaveBeenCalled();
     }),
   );
 });

@@ -175,6 +175,8 @@ export class RandomSql {
     return `(${this.#oneOf(
       () => `${this.#not()}EXISTS (SELECT 1 ${sql})`,
       () => `${value} ${this.#not()}IN (SELECT ${this.#value(kind, scope, 1)} ${sql})`,
+      () => `${this.#not()}EXISTS (SELECT count(*) ${sql} HAVING count(*) < 2)`,
+      () => `${value} ${this.#not()}IN (SELECT ${this.#aggregate(kind, scope)} ${sql} HAVING count(*) <> 1)`,
       () => `${value} ${this.#pick(COMPARISONS)} ${this.#scalarSubquery(kind, outer, depth)}`,
       () => `${this.#filter(outer, depth)} ${this.#pick(['AND', 'OR'])} ${this.#filter(outer, depth - 1)}`,
     )})`;

@@ -42,7 +42,12 @@ FROM few ORDER BY k;
 SELECT id, (SELECT count(*) FROM nests i WHERE i.id < o.id), (SELECT sum(i.id * o.id) FROM nests i),
   (SELECT max(i.id) FROM nests i WHERE i.s.a > o.s.a OR o.s.a IS NULL)
 FROM nests o ORDER BY id;
-SELECT id % 2 AS odd, count(*) FROM nests o GROUP BY id % 2 HAVING count(*) > (SELECT min(id) FROM nests);
+SELECT id, id - 1 IN (SELECT max(i.id) FROM nests i WHERE i.id < o.id),
+  EXISTS (SELECT count(*) FROM nests i WHERE i.id > o.id HAVING count(*) = 0)
+FROM nests o ORDER BY id;
+SELECT id, (SELECT count(*) FROM nests i WHERE i.id < o.id) AS k FROM nests o GROUP BY id
+HAVING (SELECT count(*) FROM nests i WHERE i.id > k) = 1;
+SELECT (SELECT sum(o.id) FROM nests i) FROM nests o;
 SELECT id, (SELECT count(*) FROM nests i WHERE i.id >= o.id) FROM nests o GROUP BY id ORDER BY id;
 
 -- A join reads only the partitions that its other side names, and a window only those that are asked for.

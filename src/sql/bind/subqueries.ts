@@ -58,7 +58,7 @@ export class Subqueries {
   /** Joins the subqueries bound so far. `translate` puts their conditions in terms of the input's columns. */
   attach(input: Plan, translate: (condition: Expression) => Expression = (condition) => condition): Plan {
     return this.#joins.splice(0).reduce((left, subqueryFor) => {
-      const { plan, conditions, mark } = subqueryFor({ plan: input, translate });
+      const { plan, conditions, mark } = subqueryFor({ plan: left, translate });
       return join(mark ? 'mark' : 'single', left, plan, conditions.map(translate), mark);
     }, input);
   }
@@ -70,14 +70,18 @@ export class Subqueries {
   }
 
   #exists(query: Plan): Expression {
+    const total = this.#correlatedTotal(rowsOf(query), valueLiteral(true));
+    if (total) return call('isnotnull', [total]);
     const { plan, conditions } = decorrelate(rowsOf(query), this.#newName);
     return this.#mark(conditions.length === 0 ? limit(plan, 1) : plan, conditions);
   }
 
   /** Without a match, the answer is NULL if some row might have matched but for a NULL. */
   #in(left: readonly Expression[], right: readonly Expression[], query: Plan, filters: boolean): Expression {
-    const { plan, conditions } = decorrelate(query, this.#newName);
     const equalities = left.map((value, index) => call('=', [value, right[index]]));
+    const inTotal = this.#inTotal(and(equalities), query);
+    if (inTotal) return inTotal;
+    const { plan, conditions } = decorrelate(query, this.#newName);
     const found = this.#mark(plan, [...conditions, ...equalities]);
     if (filters) return found;
     const unknown =
@@ -85,6 +89,13 @@ export class Subqueries {
         ? this.#meetsNull(left[0], right[0], plan)
         : this.#mark(plan, [...conditions, call('isnull', [and(equalities)])]);
     return call('case', [found, valueLiteral(true), unknown, NULL, valueLiteral(false)]);
+  }
+
+  /** A total is one row at most. Its value says whether that row matches (true), might (false) or does not (NULL). */
+  #inTotal(matches: Expression, query: Plan): Expression | undefined {
+    const [yes, no] = [valueLiteral(true), valueLiteral(false)];
+    const verdict = this.#correlatedTotal(query, call('case', [matches, yes, call('isnull', [matches]), no, NULL]));
+    return verdict && call('case', [verdict, yes, call('isnull', [verdict]), no, NULL]);
   }
 
   /** It compares with two rows at most: whether the subquery has NULLs, and whether it has anything else. */

@@ -10,6 +10,7 @@ import {
   columnOf,
   columnsRead,
   expressionsOf,
+  type FunctionCall,
   fieldOf,
   filter,
   inputsOf,
@@ -68,12 +69,19 @@ function groupByCorrelation(plan: PlanOf<'aggregate'>, newName: NameMaker): Deco
   const conditions = inner.conditions.map((condition) => {
     if (!readsAny(condition, innerNames)) return condition;
     const equality = asEquality(condition, innerNames);
-    if (!equality) throw unsupportedCorrelation('under an aggregate, other than in an equality,');
+    if (!equality) throw unsupportedCorrelation('under GROUP BY or DISTINCT, other than in an equality,');
     const key = { name: newName('key'), value: equality.right };
     keys.push(key);
     return call(equality.nullSafe ? '<=>' : '=', [equality.left, columnOf(fieldOf(key))]);
   });
   return { plan: aggregate(inner.plan, keys, plan.calls), conditions };
+}
+
+/** The rows before those subqueries were joined to them whose columns `values` do not read. */
+function beforeSubqueries(plan: Plan, values: readonly Expression[]): Plan {
+  if (plan.kind !== 'join' || (plan.type !== 'mark' && plan.type !== 'single')) return plan;
+  const names = namesOf(plan.left.fields);
+  return values.every((value) => readsOnly(value, names)) ? beforeSubqueries(plan.left, values) : plan;
 }
 
 function isRepeatable(plan: Plan): boolean {
@@ -91,6 +99,11 @@ export function totalByCorrelation(total: PlanOf<'aggregate'>, newName: NameMake
     !readsAny(condition, innerNames) || asEquality(condition, innerNames) !== undefined;
   if (!readsOutside(total) && inner.conditions.every(isGroupable)) return () => groupByCorrelation(total, newName);
 
+  // Standard SQL would make it an aggregate of the enclosing query.
+  const isOuter = ({ args }: FunctionCall): boolean =>
+    columnsRead(args).length > 0 && !args.some((arg) => readsAny(arg, innerNames));
+  if (total.calls.some(isOuter)) throw unsupportedCorrelation('as all that an aggregate reads');
+
   const copies = new Map<string, Output>();
   const overCopies = (expression: Expression): Expression =>
     rewrite(expression, (node) => {
@@ -103,12 +116,13 @@ export function totalByCorrelation(total: PlanOf<'aggregate'>, newName: NameMake
   const calls = total.calls.map((each) => ({ ...each, args: each.args.map(overCopies) }));
   const keys = [...copies.values()];
   return ({ plan, translate }) => {
-    if (!isRepeatable(plan)) throw unsupportedCorrelation('whose rows may differ when read again, under an aggregate,');
-    const combinations = aggregate(
+    const outputs = keys.map(({ name, value }) => ({ name, value: translate(value) }));
+    const rows = beforeSubqueries(
       plan,
-      keys.map(({ name, value }) => ({ name, value: translate(value) })),
-      [],
+      outputs.map(({ value }) => value),
     );
+    if (!isRepeatable(rows)) throw unsupportedCorrelation('with unrepeatable rows, other than in an equality,');
+    const combinations = aggregate(rows, outputs, []);
     return {
       plan: aggregate(join('inner', inner.plan, combinations, conditions), combinations.fields.map(passedOn), calls),
       conditions: keys.map((key) => call('<=>', [key.value, columnOf(fieldOf(key))])),
