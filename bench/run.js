@@ -7,11 +7,12 @@ import { parseArgs } from 'node:util';
 import { hasPeer } from './processes.js';
 import { HEADER, tableRow } from './report.js';
 import { files, rowObjects, untuned } from './suites/files.js';
+import { growth } from './suites/growth.js';
 import { queries } from './suites/queries.js';
 import { rowFormats } from './suites/row-formats.js';
 import { tables } from './suites/tables.js';
 
-const SUITES = { files, 'row-formats': rowFormats, 'row-objects': rowObjects, untuned, tables, queries };
+const SUITES = { files, 'row-formats': rowFormats, 'row-objects': rowObjects, untuned, tables, queries, growth };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -1,32 +1,20 @@
-// Compiles the AssemblyScript kernels to dist/kernels. Usage: build-kernels.js [module...]
+// Compiles the AssemblyScript kernels to dist/kernels. Those that have not changed are left alone.
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-// The modules share one memory, so a module's place in this list gives it its own room for static data.
-// Together they must stay below STATIC_DATA_BYTES in src/formats/kernels/heap.ts.
-const MODULES = [
-  'compression',
-  'orc-read',
-  'orc-write',
-  'parquet-read',
-  'parquet-write',
-  'text',
-  'json',
-  'hadoop',
-  'expression',
-  'hash',
-  'acid',
-  'encode',
-  'decode',
-];
+// The modules share one memory, so each gets its own room for static data. Together they must stay below
+// STATIC_DATA_BYTES in src/formats/kernels/heap.ts.
 const STATIC_BYTES_PER_MODULE = 128 << 10;
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const sources = 'src/formats/kernels/assembly';
 const output = join(root, 'dist/kernels');
 const stamps = join(root, 'node_modules/.cache/kernels');
+const modules = readdirSync(join(root, sources))
+  .filter((name) => existsSync(join(root, sources, name, 'index.ts')))
+  .sort();
 
 function fingerprint(name, flags) {
   const hash = createHash('sha256').update(flags.join(' '));
@@ -39,7 +27,7 @@ function fingerprint(name, flags) {
 }
 
 async function build(name) {
-  const memoryBase = 1024 + MODULES.indexOf(name) * STATIC_BYTES_PER_MODULE;
+  const memoryBase = 1024 + modules.indexOf(name) * STATIC_BYTES_PER_MODULE;
   const flags =
     `-O3 --noAssert --runtime stub --use abort= --enable simd --importMemory --memoryBase ${memoryBase}`.split(' ');
   const wasm = join(output, `${name}.wasm`);
@@ -48,21 +36,16 @@ async function build(name) {
   if (existsSync(wasm) && existsSync(stampFile) && readFileSync(stampFile, 'utf8') === stamp) return;
 
   const { default: asc } = await import('assemblyscript/asc');
-  const unfinished = `${wasm}.${process.pid}.wasm`;
-  const { error } = await asc.main([`${sources}/${name}/index.ts`, '--baseDir', root, '-o', unfinished, ...flags], {
+  const { error } = await asc.main([`${sources}/${name}/index.ts`, '--baseDir', root, '-o', wasm, ...flags], {
     stderr: process.stderr,
   });
   if (error) {
     process.exitCode = 1;
     return;
   }
-  renameSync(unfinished, wasm);
   writeFileSync(stampFile, stamp);
 }
 
 mkdirSync(output, { recursive: true });
 mkdirSync(stamps, { recursive: true });
-const wanted = process.argv.slice(2);
-for (const name of wanted.length > 0 ? wanted : MODULES) {
-  if (existsSync(join(root, sources, name))) await build(name);
-}
+for (const name of modules) await build(name);

@@ -15,7 +15,7 @@ step("load", lambda: write_deltalake(big, rows, engine="rust"))
 step("update", lambda: DeltaTable(big).update(updates={"l_shipmode": "'DRONE'"}, predicate="l_partkey % 100 = 0"))
 step("delete", lambda: DeltaTable(big).delete("l_partkey % 100 = 1"))
 step("update one", lambda: DeltaTable(big).update(updates={"l_shipmode": "'KITE'"}, predicate="l_orderkey = 401"))
-source = rows.filter(pa.array(rows["l_suppkey"].to_numpy() % 100 == 7))
+source = rows.filter(pa.array([key % 100 == 7 for key in rows["l_suppkey"].to_pylist()]))
 step("merge", lambda: DeltaTable(big).merge(source, "t.l_orderkey = s.l_orderkey and t.l_linenumber = s.l_linenumber",
      source_alias="s", target_alias="t").when_matched_update_all().when_not_matched_insert_all().execute())
 step("scan changed", lambda: drain(DeltaTable(big).to_pyarrow_dataset().to_batches()))

@@ -1,4 +1,5 @@
 import { buffer } from 'node:stream/consumers';
+import { SkepError } from '../formats/errors.ts';
 import { Session } from '../sql/index.ts';
 import type { OutputFormat } from './print-rows.ts';
 import { decodeScript, runFile, runScript } from './script.ts';
@@ -23,7 +24,7 @@ export async function runSql(flags: SqlFlags): Promise<void> {
   const text = isPiped ? decodeScript(await buffer(process.stdin)) : flags.execute;
   const isShell = text === undefined && file === undefined;
   const silent = flags.silent || !process.stderr.isTTY;
-  await withWarehouse(flags, isShell, async (warehouse) => {
+  await withWarehouse(flags, true, async (warehouse) => {
     if (database !== undefined) await warehouse.describeDatabase(database);
     const session = new Session(warehouse, { database, variables, settings, threads });
     try {
@@ -33,10 +34,10 @@ export async function runSql(flags: SqlFlags): Promise<void> {
         if (text !== undefined) await runScript(session, text, { format, silent, signal });
       });
       if (isShell) await (await import('./shell.ts')).runShell(session, { format, silent });
+      if (session.inTransaction)
+        throw new SkepError('ABORTED', 'a transaction was left without COMMIT, so it is rolled back');
     } finally {
       await session.close();
     }
-    // Nothing runs in the background of a one-shot command, so it does the upkeep that it made due.
-    if (!isShell) await warehouse.upkeep.runDue();
   });
 }

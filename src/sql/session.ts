@@ -46,6 +46,10 @@ export class Session {
     return this.#state.database;
   }
 
+  get inTransaction(): boolean {
+    return this.#state.inTransaction;
+  }
+
   /** The value of a setting or variable. */
   setting(name: string): string | undefined {
     return this.#state.settings.get(name);

@@ -46,6 +46,20 @@ describe('SQL', () => {
     expect(stderr).toMatch(/^skep: bad.hql: line 2, column 8: .*nope.*\n$/);
   });
 
+  test('a transaction that is left open fails the command', async () => {
+    const sql = (text) => run('--warehouse', 'open', '-e', text);
+    const left = await sql('CREATE TRANSACTIONAL TABLE t (a INT); START TRANSACTION; INSERT INTO t VALUES (1)');
+    expect(left).toMatchObject({ status: 1, stderr: expect.stringContaining('without COMMIT') });
+    expect((await sql('SELECT count(*) FROM t')).stdout).toBe('0\n');
+  });
+
+  test('a command does the compaction that it queued', async () => {
+    const sql = (text) => run('--warehouse', 'queued', '-e', text);
+    await sql('CREATE TRANSACTIONAL TABLE t (a INT); INSERT INTO t VALUES (1); INSERT INTO t VALUES (2)');
+    await sql("ALTER TABLE t COMPACT 'major'");
+    expect(readdirSync(join(cwd, 'queued/t')).some((name) => name.startsWith('base_'))).toBe(true);
+  });
+
   test('a mistyped warehouse is not checked as an empty one', async () => {
     expect(await run('check', '--warehouse', 'nowhere')).toMatchObject({
       status: 1,

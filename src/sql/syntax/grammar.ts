@@ -4,9 +4,9 @@
 // whatever it reads, and anything that looks into a result goes inside `ACTION`.
 
 import type { IOrAlt, IParserErrorMessageProvider, IToken, TokenType } from 'chevrotain';
+import { EmbeddedActionsParser, EOF } from 'chevrotain';
 import { suggestion } from '../../formats/suggest.ts';
 import { failure, unsupported } from '../errors.ts';
-import { EmbeddedActionsParser, EOF } from './chevrotain.ts';
 import { TOKEN, tokenSpelled, VOCABULARY } from './lexer.ts';
 import { unquoteName, unquoteString } from './quoting.ts';
 

@@ -1,6 +1,6 @@
 import type { IToken, TokenType } from 'chevrotain';
+import { createToken, Lexer } from 'chevrotain';
 import { failure } from '../errors.ts';
-import { createToken, Lexer } from './chevrotain.ts';
 import { CLAUSE_WORDS, OTHER_KEYWORDS, RESERVED_WORDS } from './keywords.ts';
 
 function category(name: string, label: string, categories: TokenType[] = []): TokenType {
