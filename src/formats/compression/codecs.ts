@@ -20,7 +20,7 @@ const loaded = new Map<CodecName, Promise<BlockCodec>>();
 
 function withChecks(name: CodecName, codec: BlockCodec): BlockCodec {
   return {
-    compress: codec.compress,
+    ...codec,
     decompress(input, mostBytes) {
       checkLimit('blockBytes', mostBytes);
       try {

@@ -1,24 +1,51 @@
-import { compressSync, uncompressSync } from 'snappy';
+// Snappy's raw format: the plain length as a varint, and then the elements that the kernels read and write.
+
+import { corrupt, type SkepError } from '../errors.ts';
+import { compressionKernels, sharedCompressionKernels, stage } from '../kernels/compression.ts';
 import { type BlockCodec, checkInflatedSize } from './codec.ts';
 
-// Otherwise the library's output is freed only when the event loop turns, and a synchronous loop piles it up.
-const OPTIONS = { copyOutputData: true };
+const MOST_LENGTH_BYTES = 5;
 /** The densest element is a copy of 64 bytes, stored in 3. */
 const MOST_EXPANSION = 22;
 
-function declaredLength(input: Uint8Array): number {
-  let length = 0;
-  for (let i = 0; i < Math.min(input.length, 5); i++) {
-    length += (input[i] & 0x7f) * 128 ** i;
-    if (input[i] < 0x80) break;
-  }
-  return length;
+function lengthPrefix(byteLength: number): number[] {
+  return byteLength < 0x80 ? [byteLength] : [byteLength | 0x80, ...lengthPrefix(byteLength >>> 7)];
+}
+
+function damaged(): SkepError {
+  return corrupt('a snappy block is damaged');
+}
+
+function readPrefix(input: Uint8Array, mostBytes: number): { elements: Uint8Array; byteLength: number } {
+  const prefixBytes = 1 + input.subarray(0, MOST_LENGTH_BYTES).findIndex((byte) => byte < 0x80);
+  if (prefixBytes === 0) throw damaged();
+  const byteLength = input.subarray(0, prefixBytes).reduceRight((length, byte) => length * 0x80 + (byte & 0x7f), 0);
+  checkInflatedSize(byteLength, Math.min(mostBytes, MOST_EXPANSION * input.length));
+  return { elements: input.subarray(prefixBytes), byteLength };
 }
 
 export const snappyCodec: BlockCodec = {
-  compress: (input) => compressSync(input, OPTIONS),
+  compress(input) {
+    const prefix = lengthPrefix(input.length);
+    const { source, target, bytes } = stage(input, prefix.length + Math.ceil((input.length * 7) / 6));
+    bytes.set(prefix, target);
+    return bytes.subarray(target, compressionKernels().encodeSnappy(source, source + input.length, target + prefix.length) >>> 0);
+  },
+
   decompress(input, mostBytes) {
-    checkInflatedSize(declaredLength(input), Math.min(mostBytes, MOST_EXPANSION * input.length));
-    return uncompressSync(input, OPTIONS) as Buffer;
+    const { elements, byteLength } = readPrefix(input, mostBytes);
+    const { source, target, bytes } = stage(elements, byteLength);
+    if (!compressionKernels().decodeSnappy(source, source + elements.length, target, target + byteLength)) throw damaged();
+    return bytes.subarray(target, target + byteLength);
+  },
+
+  decompressToScratch(input, byteLength, scratch) {
+    const { elements, byteLength: stated } = readPrefix(input, byteLength);
+    if (stated !== byteLength) throw corrupt(`a snappy block holds ${stated} bytes, not ${byteLength}`);
+    const target = scratch.allocate(byteLength);
+    const source = scratch.copyIn(elements);
+    if (!sharedCompressionKernels().decodeSnappy(source, source + elements.length, target, target + byteLength)) throw damaged();
+    scratch.freeOne(source);
+    return target;
   },
 };

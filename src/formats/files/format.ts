@@ -11,7 +11,7 @@ import type { ModuleExport } from '../workers/module-export.ts';
 export const BATCH_ROWS = 32_768;
 export const BATCH_BYTES = 4 << 20;
 /** The decoded size to aim for in one part, where the format leaves a choice. */
-export const PART_BYTES = 32 << 20;
+export const PART_BYTES = 64 << 20;
 
 /** Options for reading or writing, as plain data. Each format extends this with its own. */
 export interface FormatOptions {

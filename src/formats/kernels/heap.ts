@@ -3,12 +3,16 @@
 import { SkepError } from '../errors.ts';
 import { checkLimit } from '../limits.ts';
 
-const PAGE_BYTES = 1 << 16;
+export const PAGE_BYTES = 1 << 16;
 /** scripts/build-kernels.js places the modules' static data below this address. */
-const STATIC_DATA_BYTES = 2 << 20;
+export const STATIC_DATA_BYTES = 2 << 20;
 const LEAST_GROWTH_BYTES = 16 << 20;
 
-export const memory: WebAssembly.Memory = new WebAssembly.Memory({ initial: STATIC_DATA_BYTES / PAGE_BYTES });
+export function createMemory(): WebAssembly.Memory {
+  return new WebAssembly.Memory({ initial: STATIC_DATA_BYTES / PAGE_BYTES });
+}
+
+export const memory: WebAssembly.Memory = createMemory();
 
 function viewsOfMemory(): Heap {
   const { buffer } = memory;
@@ -66,7 +70,12 @@ export function allocateBlock(byteLength: number): Block {
 }
 
 export function freeBlock({ address, byteLength }: Block): void {
-  const index = freeBlocks.findLastIndex((block) => block.address < address) + 1;
+  let index = 0;
+  for (let end = freeBlocks.length; index < end; ) {
+    const middle = (index + end) >>> 1;
+    if (freeBlocks[middle].address < address) index = middle + 1;
+    else end = middle;
+  }
   freeBlocks.splice(index, 0, { address, byteLength });
   joinWithNext(index);
   if (index > 0) joinWithNext(index - 1);

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { memory } from './heap.ts';
+import { memory as sharedMemory } from './heap.ts';
 
 /** Gives the functions of `assembly/<name>/index.ts`, compiled on first use. */
-export function kernelModule<Exports>(name: string): () => Exports {
+export function kernelModule<Exports>(name: string, memory = sharedMemory): () => Exports {
   let exports: Exports | undefined;
   return () => {
     if (exports === undefined) {

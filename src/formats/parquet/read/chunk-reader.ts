@@ -5,7 +5,7 @@ import { corrupt } from '../../errors.ts';
 import { heap } from '../../kernels/heap.ts';
 import { HYBRID_STATE_BYTES, parquetReadKernels } from '../../kernels/parquet-read.ts';
 import { Scratch } from '../../kernels/scratch.ts';
-import { copyToExtent, type Extent } from '../extent.ts';
+import type { Extent } from '../extent.ts';
 import { bitWidth } from '../metadata.ts';
 import { BytesReader } from './bytes-reader.ts';
 import { finishColumn } from './finish.ts';
@@ -168,7 +168,7 @@ export class ChunkReader {
       throw corrupt('the header of a dictionary page is damaged');
     }
     this.#hasDictionary = true;
-    const entries = copyToExtent(pageContents(page, this.#decompress), this.#pageScratch);
+    const entries = pageContents(page, this.#decompress, this.#pageScratch);
     this.#values.loadDictionary(entries, numValues, this.#pageScratch);
   }
 

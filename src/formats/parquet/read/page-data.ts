@@ -7,6 +7,7 @@ import { withHadoopFrames } from '../../compression/hadoop-frames.ts';
 import { corrupt, SkepError } from '../../errors.ts';
 import { heap } from '../../kernels/heap.ts';
 import type { Scratch } from '../../kernels/scratch.ts';
+import { checkLimit } from '../../limits.ts';
 import { BLOCK_CODECS } from '../codecs.ts';
 import { allocateExtent, copyToExtent, type Extent } from '../extent.ts';
 import { bitWidth, type Codec, type Encoding } from '../metadata.ts';
@@ -14,8 +15,8 @@ import { advance, takePrefixed } from './encodings.ts';
 import type { Page } from './page-stream.ts';
 import type { Levels } from './schema.ts';
 
-/** The result lasts until the next call to any codec. */
-export type Decompress = (stored: Uint8Array, byteLength: number) => Uint8Array;
+/** Gives exactly `byteLength` bytes, in the kernels' memory. */
+export type Decompress = (stored: Uint8Array, byteLength: number, scratch: Scratch) => Extent;
 
 export interface DataPage {
   readonly encoding: Encoding;
@@ -29,21 +30,24 @@ function isFramed(stored: Uint8Array, byteLength: number): boolean {
   return stored.length >= 4 && asBuffer(stored).readUInt32BE() <= byteLength;
 }
 
+const copyPlain: Decompress = (bytes, byteLength, scratch) => {
+  if (bytes.length !== byteLength) throw corrupt(`a page holds ${bytes.length} bytes, but its header says ${byteLength}`);
+  return copyToExtent(bytes, scratch);
+};
+
 export async function loadDecompress(name: Codec): Promise<Decompress> {
-  if (name === 'UNCOMPRESSED') return (stored) => stored;
+  if (name === 'UNCOMPRESSED') return copyPlain;
   const blockCodec = BLOCK_CODECS[name];
   if (!blockCodec) throw new SkepError('UNSUPPORTED', `pages in the codec ${name} cannot be read`);
-  const codec = await loadCodec(blockCodec);
-  if (name !== 'LZ4' && name !== 'LZO') return codec.decompress;
-  const framed = withHadoopFrames(codec);
-  return (stored, byteLength) => (isFramed(stored, byteLength) ? framed : codec).decompress(stored, byteLength);
-}
-
-function inflate(stored: Uint8Array, byteLength: number, decompress: Decompress): Uint8Array {
-  const bytes = stored.length === 0 ? stored : decompress(stored, byteLength);
-  if (bytes.length !== byteLength)
-    throw corrupt(`a page holds ${bytes.length} bytes, but its header says ${byteLength}`);
-  return bytes;
+  const bare = await loadCodec(blockCodec);
+  const framed = name === 'LZ4' || name === 'LZO' ? withHadoopFrames(bare) : bare;
+  return (stored, byteLength, scratch) => {
+    if (stored.length === 0) return copyPlain(stored, byteLength, scratch);
+    checkLimit('blockBytes', byteLength);
+    const codec = isFramed(stored, byteLength) ? framed : bare;
+    const at = codec.decompressToScratch?.(stored, byteLength, scratch);
+    return at ? { at, end: at + byteLength } : copyPlain(codec.decompress(stored, byteLength), byteLength, scratch);
+  };
 }
 
 function verifyChecksum({ header, body }: Page): void {
@@ -51,9 +55,9 @@ function verifyChecksum({ header, body }: Page): void {
 }
 
 /** The contents of a dictionary page or of a data page of version 1. */
-export function pageContents(page: Page, decompress: Decompress): Uint8Array {
+export function pageContents(page: Page, decompress: Decompress, scratch: Scratch): Extent {
   verifyChecksum(page);
-  return inflate(page.body, page.header.uncompressedBytes, decompress);
+  return decompress(page.body, page.header.uncompressedBytes, scratch);
 }
 
 /** The entries in a data page, or undefined for a page of another kind. */
@@ -89,7 +93,7 @@ function takeLevels(page: Extent, encoding: Encoding, count: number, highestLeve
 export function openDataPage(page: Page, levels: Levels, decompress: Decompress, scratch: Scratch): DataPage {
   const { type, data, dataV2, uncompressedBytes } = page.header;
   if (type === 'DATA_PAGE' && data) {
-    const values = copyToExtent(pageContents(page, decompress), scratch);
+    const values = pageContents(page, decompress, scratch);
     const repetitions = takeLevels(values, data.repetitionEncoding, data.numValues, levels.listRepetition, scratch);
     const definitions = takeLevels(values, data.definitionEncoding, data.numValues, levels.definition, scratch);
     return { encoding: data.encoding, repetitions, definitions, values };
@@ -105,6 +109,6 @@ export function openDataPage(page: Page, levels: Levels, decompress: Decompress,
     encoding,
     repetitions: copyToExtent(page.body.subarray(0, repetitionBytes), scratch),
     definitions: copyToExtent(page.body.subarray(repetitionBytes, levelBytes), scratch),
-    values: copyToExtent(isCompressed ? inflate(stored, uncompressedBytes - levelBytes, decompress) : stored, scratch),
+    values: isCompressed ? decompress(stored, uncompressedBytes - levelBytes, scratch) : copyToExtent(stored, scratch),
   };
 }

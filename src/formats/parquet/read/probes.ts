@@ -3,7 +3,7 @@
 import { NANOS_PER_SECOND, type Scalar } from '../../batch/scalar.ts';
 import { corrupt } from '../../errors.ts';
 import { parquetReadKernels } from '../../kernels/parquet-read.ts';
-import { withScratch } from '../../kernels/scratch.ts';
+import { heapBytes, withScratch } from '../../kernels/scratch.ts';
 import { checkLimit } from '../../limits.ts';
 import { decodeCompactPrefix } from '../../thrift/compact.ts';
 import { GREGORIAN_START_DAY } from '../../time/calendar.ts';
@@ -88,7 +88,10 @@ async function dictionaryProbe(
   try {
     const page = await pages.next();
     if (page?.header.type !== 'DICTIONARY_PAGE') return undefined;
-    const entries = Buffer.from(pageContents(page, decompress));
+    const entries = withScratch((scratch) => {
+      const { at, end } = pageContents(page, decompress, scratch);
+      return Buffer.from(heapBytes(at, end - at));
+    });
     return (stored) => includesAligned(entries, plainValue(leaf.physical, stored), leaf.physicalBytes || 1);
   } finally {
     await pages.close();

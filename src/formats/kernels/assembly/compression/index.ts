@@ -1,1 +1,3 @@
 export { decompressLzo } from './lzo';
+export { decodeSnappy } from './snappy-decode';
+export { encodeSnappy } from './snappy-encode';

@@ -47,10 +47,15 @@ export function unpack(source: usize, firstBit: u32, width: u32, count: i32, tar
   const highFactors = laneFactors(highStarts);
   const mask = i32x4.splat((1 << width) - 1);
   const end = target + ((<usize>count) << 2);
-  for (let from = source, to = target; to < end; from += width, to += 32) {
+  let from = source;
+  let to = target;
+  // V8 lifts the patterns out of a loop only if it runs at least once.
+  do {
     const low = i32x4.mul(i8x16.swizzle(v128.load(from), lowBytes), lowFactors);
     const high = i32x4.mul(i8x16.swizzle(v128.load(from + highOffset), highBytes), highFactors);
     v128.store(to, v128.and(i32x4.shr_u(low, 7), mask));
     v128.store(to, v128.and(i32x4.shr_u(high, 7), mask), 16);
-  }
+    from += width;
+    to += 32;
+  } while (to < end);
 }

@@ -1,0 +1,93 @@
+// Snappy's raw format: elements that are a literal or a copy, each led by a tag byte whose low two bits say which.
+
+const LITERAL = 0;
+const COPY_WITH_LONG_OFFSET = 3;
+/** Literals longer than this keep their length in the bytes after the tag. */
+const MOST_TAG_LITERAL: u32 = 60;
+/** What the quick loop moves for every element, whatever its length. */
+const STEP_BYTES: u32 = 32;
+
+/** Eight bytes for each tag: a mask for the offset's low bits, its high bits, the length, and the least quick offset. */
+const TAGS = <u32>memory.data(256 * 8, 8);
+
+/** Where `decodeShortElements` stopped writing. */
+let stoppedAt: u32 = 0;
+
+function fillTags(): void {
+  for (let tag: u32 = 0; tag < 256; tag++) {
+    const kind = tag & 3;
+    const length: u32 = kind === 1 ? 4 + ((tag >>> 2) & 7) : 1 + (tag >>> 2);
+    const isShort = length <= STEP_BYTES && kind !== COPY_WITH_LONG_OFFSET;
+    store<u16>(TAGS + 8 * tag, kind === 1 ? 0xff : kind === 2 ? 0xffff : 0);
+    store<u16>(TAGS + 8 * tag, kind === 1 ? (tag >>> 5) << 8 : 0, 2);
+    store<u8>(TAGS + 8 * tag, length, 4);
+    store<u8>(TAGS + 8 * tag, isShort ? (kind === LITERAL ? 0 : length) : 0, 5);
+    store<i8>(TAGS + 8 * tag, isShort ? 0 : -1, 6);
+  }
+}
+
+/** Literals and copies alternate at random, so short ones of both kinds take one path, with no branch to mispredict. */
+function decodeShortElements(source: u32, sourceEnd: u32, target: u32, start: u32, end: u32): u32 {
+  let word = load<u32>(source);
+  do {
+    const tag = word & 0xff;
+    const offset = ((word >>> 8) & <u32>load<u16>(8 * tag, TAGS)) | <u32>load<u16>(8 * tag, TAGS + 2);
+    const from = target - offset;
+    if (<i32>((offset - <u32>load<u8>(8 * tag, TAGS + 5)) | <u32>load<i8>(8 * tag, TAGS + 6) | (from - start) | (end - target)) < 0) break;
+    const kind = tag & 3;
+    const chosen = select<u32>(from, source + 1, kind);
+    const length = <u32>load<u8>(8 * tag, TAGS + 4);
+    // Every load comes before the stores, so that none waits to learn where those go.
+    source = select<u32>(source + 1 + kind, source + 2 + (tag >>> 2), kind);
+    word = load<u32>(source);
+    const second = v128.load(chosen, 16);
+    v128.store(target, v128.load(chosen));
+    v128.store(target, second, 16);
+    target += length;
+  } while (source < sourceEnd);
+  stoppedAt = target;
+  return source;
+}
+
+/** May write up to 15 bytes too many. */
+function copyBack(target: u32, offset: u32, length: u32): void {
+  if (offset >= 16) {
+    for (let done: u32 = 0; done < length; done += 16) v128.store(target + done, v128.load(target + done - offset));
+  } else if (offset >= 8) {
+    for (let done: u32 = 0; done < length; done += 8) store<u64>(target + done, load<u64>(target + done - offset));
+  } else {
+    for (let done: u32 = 0; done < length; done++) store<u8>(target + done, load<u8>(target + done - offset));
+  }
+}
+
+/** Whether the elements from `source` to `sourceEnd` make exactly the bytes from `start` to `end`. Both have slack. */
+export function decodeSnappy(source: u32, sourceEnd: u32, start: u32, end: u32): bool {
+  if (load<u8>(TAGS, 4) === 0) fillTags();
+  let target = start;
+  while (source < sourceEnd) {
+    source = decodeShortElements(source, sourceEnd, target, start, end);
+    target = stoppedAt;
+    if (source >= sourceEnd || target > end) break;
+    const tag = <u32>load<u8>(source);
+    const kind = tag & 3;
+    let length = <u32>load<u8>(8 * tag, TAGS + 4);
+    if (kind === LITERAL) {
+      const lengthBytes = length > MOST_TAG_LITERAL ? length - MOST_TAG_LITERAL : 0;
+      if (lengthBytes > 0) length = 1 + (load<u32>(source, 1) & (<u32>-1 >>> (32 - 8 * lengthBytes)));
+      source += 1 + lengthBytes;
+      if (source > sourceEnd || length - 1 >= sourceEnd - source || length > end - target) return false;
+      if (length > 2 * STEP_BYTES) memory.copy(target, source, length);
+      else for (let done: u32 = 0; done < length; done += 16) v128.store(target + done, v128.load(source + done));
+      source += length;
+    } else {
+      const isLong = kind === COPY_WITH_LONG_OFFSET;
+      const stored = load<u32>(source, 1);
+      const offset = isLong ? stored : (stored & <u32>load<u16>(8 * tag, TAGS)) | <u32>load<u16>(8 * tag, TAGS + 2);
+      if (offset - 1 >= target - start || length > end - target) return false;
+      copyBack(target, offset, length);
+      source += isLong ? 5 : 1 + kind;
+    }
+    target += length;
+  }
+  return source === sourceEnd && target === end;
+}
