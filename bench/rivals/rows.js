@@ -16,7 +16,9 @@ if (action === 'read') {
 } else {
   const rows = await parquetReadObjects({ file });
   const { schema } = await parquetMetadataAsync(file);
-  const columns = () => Object.keys(rows[0]).map((name) => ({ name, data: rows.map((row) => row[name]) }));
+  // Left to choose, it builds dictionaries, which takes minutes.
+  const columns = () =>
+    Object.keys(rows[0]).map((name) => ({ name, data: rows.map((row) => row[name]), encoding: 'PLAIN' }));
   const write = () => parquetWriteFile({ filename: output, columnData: columns(), schema });
   report({ rival: 'hyparquet', seconds: await bestSeconds(write, 2) });
 }

@@ -44,7 +44,12 @@ function takeWords(source: Int32Array, rows: Int32Array, target: Int32Array): In
   return target;
 }
 
-function takeWordPairs(source: Int32Array, rows: Int32Array, target: Int32Array): void {
+/** Once optimised, this moves whole words and makes no bigint. */
+function takeLongs(source: BigInt64Array, rows: Int32Array, target: BigInt64Array): void {
+  for (let i = 0; i < rows.length; i++) target[i] = source[rows[i]];
+}
+
+function takeLongPairs(source: BigInt64Array, rows: Int32Array, target: BigInt64Array): void {
   for (let i = 0; i < rows.length; i++) {
     const from = rows[i] << 1;
     target[i << 1] = source[from];
@@ -52,10 +57,8 @@ function takeWordPairs(source: Int32Array, rows: Int32Array, target: Int32Array)
   }
 }
 
-function takeWordQuads(source: Int32Array, rows: Int32Array, target: Int32Array): void {
-  for (let i = 0; i < rows.length; i++) {
-    for (let word = 0; word < 4; word++) target[(i << 2) | word] = source[(rows[i] << 2) | word];
-  }
+function asLongs(view: ArrayBufferView): BigInt64Array {
+  return new BigInt64Array(view.buffer, view.byteOffset, view.byteLength >>> 3);
 }
 
 function takeValues({ type, values }: FixedColumn, rows: Int32Array, arena: Arena): FixedValues {
@@ -64,8 +67,8 @@ function takeValues({ type, values }: FixedColumn, rows: Int32Array, arena: Aren
   if (width === 1) takeNarrow(asBytes(values), rows, asBytes(taken));
   else if (width === 2) takeNarrow(values as Int16Array, rows, taken as Int16Array);
   else if (width === 4) takeWords(asWords(values), rows, asWords(taken));
-  else if (width === 8) takeWordPairs(asWords(values), rows, asWords(taken));
-  else takeWordQuads(asWords(values), rows, asWords(taken));
+  else if (width === 8) takeLongs(asLongs(values), rows, asLongs(taken));
+  else takeLongPairs(asLongs(values), rows, asLongs(taken));
   return taken;
 }
 

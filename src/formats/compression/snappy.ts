@@ -29,13 +29,17 @@ export const snappyCodec: BlockCodec = {
     const prefix = lengthPrefix(input.length);
     const { source, target, bytes } = stage(input, prefix.length + Math.ceil((input.length * 7) / 6));
     bytes.set(prefix, target);
-    return bytes.subarray(target, compressionKernels().encodeSnappy(source, source + input.length, target + prefix.length) >>> 0);
+    return bytes.subarray(
+      target,
+      compressionKernels().encodeSnappy(source, source + input.length, target + prefix.length) >>> 0,
+    );
   },
 
   decompress(input, mostBytes) {
     const { elements, byteLength } = readPrefix(input, mostBytes);
     const { source, target, bytes } = stage(elements, byteLength);
-    if (!compressionKernels().decodeSnappy(source, source + elements.length, target, target + byteLength)) throw damaged();
+    if (!compressionKernels().decodeSnappy(source, source + elements.length, target, target + byteLength))
+      throw damaged();
     return bytes.subarray(target, target + byteLength);
   },
 
@@ -44,7 +48,8 @@ export const snappyCodec: BlockCodec = {
     if (stated !== byteLength) throw corrupt(`a snappy block holds ${stated} bytes, not ${byteLength}`);
     const target = scratch.allocate(byteLength);
     const source = scratch.copyIn(elements);
-    if (!sharedCompressionKernels().decodeSnappy(source, source + elements.length, target, target + byteLength)) throw damaged();
+    if (!sharedCompressionKernels().decodeSnappy(source, source + elements.length, target, target + byteLength))
+      throw damaged();
     scratch.freeOne(source);
     return target;
   },

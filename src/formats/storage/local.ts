@@ -1,11 +1,17 @@
-import { type FileHandle, mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
+import { closeSync, fstatSync, fsync, mkdirSync, openSync, read, readSync, writev, writevSync } from 'node:fs';
+import { readdir, rename, rm, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { getSystemErrorMap } from 'node:util';
+import { getSystemErrorMap, promisify } from 'node:util';
 import { Arena } from '../batch/arena.ts';
 import { totalLength } from '../batch/concat.ts';
 import { corrupt, type ErrorCode, errorAt, SkepError } from '../errors.ts';
 import { moduleExport } from '../workers/module-export.ts';
 import { checkRange, type Entry, type InputFile, type OutputFile, type Storage } from './storage.ts';
+
+/** Opening, closing, and moving this much take less time than the hop to Node's thread pool, so they are done in place. */
+const QUICK_BYTES = 128 << 10;
+
+const [readLater, writeLater, fsyncLater] = [promisify(read), promisify(writev), promisify(fsync)];
 
 const CODES = new Map<string | undefined, ErrorCode>([
   ['ENOENT', 'NOT_FOUND'],
@@ -22,61 +28,103 @@ export function fileSystemError(path: string, cause: unknown): SkepError {
   return new SkepError(CODES.get(code) ?? 'IO_ERROR', `${path}: ${description}`, { cause });
 }
 
-function at<T>(path: string, work: Promise<T>): Promise<T> {
-  return work.catch((cause) => Promise.reject(fileSystemError(path, cause)));
+async function at<T>(path: string, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (cause) {
+    throw fileSystemError(path, cause);
+  }
 }
 
-async function openInput(path: string): Promise<InputFile> {
-  const handle = await open(path, 'r');
-  const stats = await handle.stat();
+/** Closing a descriptor twice could close someone else's file. */
+class Descriptor {
+  #number: number | undefined;
+
+  constructor(path: string, flags: string) {
+    this.#number = openSync(path, flags);
+  }
+
+  get number(): number {
+    if (this.#number === undefined) throw new SkepError('CLOSED', 'the file is closed');
+    return this.#number;
+  }
+
+  close(): void {
+    const number = this.#number;
+    this.#number = undefined;
+    if (number !== undefined) closeSync(number);
+  }
+
+  async syncAndClose(): Promise<void> {
+    try {
+      await fsyncLater(this.number);
+    } finally {
+      this.close();
+    }
+  }
+}
+
+async function readAll(file: Descriptor, bytes: Uint8Array, offset: number): Promise<Uint8Array> {
+  for (let done = 0; done < bytes.length; ) {
+    const call = [file.number, bytes, done, bytes.length - done, offset + done] as const;
+    const bytesRead = bytes.length <= QUICK_BYTES ? readSync(...call) : (await readLater(...call)).bytesRead;
+    if (bytesRead === 0) throw corrupt('it became shorter while it was being read');
+    done += bytesRead;
+  }
+  return bytes;
+}
+
+function openInput(path: string): InputFile {
+  const file = new Descriptor(path, 'r');
+  const stats = fstatSync(file.number);
   const { size } = stats;
   if (!stats.isFile()) {
-    await handle.close();
+    file.close();
     throw new SkepError(
       'INVALID_ARGUMENT',
       `it is ${stats.isDirectory() ? 'a folder' : 'a pipe or device'}, not a file`,
     );
   }
+  const reads = new Set<Promise<unknown>>();
   return {
     name: path,
     size,
     async read(offset, length, arena = new Arena()) {
       checkRange({ name: path, size }, offset, length);
-      const bytes = arena.bytes(length);
-      for (let done = 0; done < length; ) {
-        const { bytesRead } = await at(path, handle.read(bytes, done, length - done, offset + done));
-        if (bytesRead === 0) throw corrupt(`${path}: it became shorter while it was being read`);
-        done += bytesRead;
-      }
-      return bytes;
+      const reading = at(path, () => readAll(file, arena.bytes(length), offset));
+      reads.add(reading);
+      return reading.finally(() => reads.delete(reading));
     },
-    close: () => at(path, handle.close()),
+    async close() {
+      await Promise.allSettled(reads);
+      await at(path, () => file.close());
+    },
   };
 }
 
-async function writeAll(handle: FileHandle, chunks: readonly Uint8Array[]): Promise<void> {
-  if (totalLength(chunks) === 0) return;
-  const { bytesWritten } = await handle.writev(chunks);
+async function writeAll(file: Descriptor, chunks: readonly Uint8Array[]): Promise<void> {
+  const byteLength = totalLength(chunks);
+  if (byteLength === 0) return;
+  const written =
+    byteLength <= QUICK_BYTES ? writevSync(file.number, chunks) : (await writeLater(file.number, chunks)).bytesWritten;
   // A full disk shows first as a short write. Writing the rest brings out the error.
-  if (bytesWritten < totalLength(chunks)) await handle.writeFile(Buffer.concat(chunks).subarray(bytesWritten));
+  if (written < byteLength) await writeAll(file, [Buffer.concat(chunks).subarray(written)]);
 }
 
-async function syncAndClose(handle: FileHandle): Promise<void> {
-  try {
-    await handle.sync();
-  } finally {
-    await handle.close();
-  }
-}
-
-async function createOutput(path: string): Promise<OutputFile> {
-  const handle = await open(path, 'wx');
+function createOutput(path: string): OutputFile {
+  const file = new Descriptor(path, 'wx');
+  let latest: Promise<void> | undefined;
+  const run = (work: () => void | Promise<void>): Promise<void> => {
+    latest = at(path, work);
+    return latest;
+  };
   return {
     name: path,
-    write: (chunks) => at(path, writeAll(handle, chunks)),
-    close: (options) => at(path, options?.sync ? syncAndClose(handle) : handle.close()),
+    write: (chunks) => run(() => writeAll(file, chunks)),
+    close: (options) => run(() => (options?.sync ? file.syncAndClose() : file.close())),
     async abort() {
-      await handle.close().catch(() => {});
+      await latest?.catch(() => {});
+      await at(path, () => file.close()).catch(() => {});
       await rm(path, { force: true }).catch(() => {});
     },
   };
@@ -104,18 +152,18 @@ async function listEntries(path: string): Promise<Entry[]> {
 export function localStorage(): Storage {
   return {
     origin: moduleExport(import.meta.url, localStorage),
-    open: (path) => at(path, openInput(path)),
-    create: (path) => at(path, createOutput(path)),
+    open: (path) => at(path, () => openInput(path)),
+    create: (path) => at(path, () => createOutput(path)),
     stat: statEntry,
-    list: (path) => at(path, listEntries(path)),
+    list: (path) => at(path, () => listEntries(path)),
     async makeDirectory(path) {
-      await at(path, mkdir(path, { recursive: true }));
+      await at(path, () => mkdirSync(path, { recursive: true }));
     },
-    rename: (from, to) => at(to, rename(from, to)),
-    remove: (path) => at(path, rm(path, { recursive: true, force: true })),
+    rename: (from, to) => at(to, () => rename(from, to)),
+    remove: (path) => at(path, () => rm(path, { recursive: true, force: true })),
     async syncDirectory(path) {
       // Windows cannot open a directory, and its file system journals names by itself.
-      if (process.platform !== 'win32') await at(path, open(path, 'r').then(syncAndClose));
+      if (process.platform !== 'win32') await at(path, () => new Descriptor(path, 'r').syncAndClose());
     },
   };
 }

@@ -6,7 +6,7 @@ import { flattenTree } from '../types.ts';
 import { projectTree, rowBytesOf } from './projection.ts';
 import type { FileLayout } from './tail.ts';
 
-/** Parts smaller than this, as stored, would mostly decompress the same chunks. */
+/** Parts with less than this for each column, as stored, would mostly decompress the same chunks. */
 const LEAST_STORED_PART_BYTES = 64 << 10;
 
 /** A stripe, or consecutive row groups of one. Rows are counted from the start of the file. */
@@ -37,7 +37,7 @@ function partStarts(whole: OrcPart, request: ReadRequest, rowBytes: number): num
   const rest = starts[starts.length - 1];
   const count = Math.min(
     Math.round(((numRows - rest) * rowBytes) / PART_BYTES),
-    stripe.dataLength / LEAST_STORED_PART_BYTES,
+    stripe.dataLength / (LEAST_STORED_PART_BYTES * Math.max(1, layout.root.children.length)),
   );
   const partRows = Math.ceil((numRows - rest) / Math.max(1, count) / stride) * stride;
   for (let row = rest + partRows; row < numRows; row += partRows) starts.push(row);

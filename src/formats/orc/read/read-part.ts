@@ -1,6 +1,6 @@
 import { Arena } from '../../batch/arena.ts';
 import type { Batch } from '../../batch/batch.ts';
-import { BATCH_BYTES, BATCH_ROWS, type ReadRequest } from '../../files/format.ts';
+import { batchRowsOf, type ReadRequest } from '../../files/format.ts';
 import { readRanges } from '../../storage/ranges.ts';
 import type { InputFile } from '../../storage/storage.ts';
 import type { StripeInformation } from '../metadata.ts';
@@ -15,8 +15,6 @@ import { Stripe } from './stripe.ts';
 
 /** A stripe up to this size is fetched in one request, since each further one would cost more than its bytes. */
 const SMALL_STRIPE_BYTES = 32 << 10;
-/** With very many columns, a batch may pass BATCH_BYTES fourfold to get this many rows. Each column costs a call. */
-const LEAST_EFFICIENT_ROWS = 2048;
 
 /** A thread often reads several parts of one stripe in a row. They then share its indexes and dictionaries. */
 let latestStripe: { readonly key: string; readonly stripe: WeakRef<Stripe> } | undefined;
@@ -44,9 +42,7 @@ function batchRowsFor(stripe: Stripe, nodes: readonly TypeNode[]): number {
   // The stripe's own size catches rows that are far wider than the file's average.
   const storedBytes = nodes.reduce((sum, { id }) => sum + stripe.storedBytes(id), 0);
   const rowBytes = Math.max(rowBytesOf(stripe.layout, nodes), storedBytes / stripe.numRows);
-  const fitting = BATCH_BYTES / rowBytes;
-  const efficient = Math.min(LEAST_EFFICIENT_ROWS, 4 * fitting, 2 * nodes.length);
-  return Math.ceil(Math.min(BATCH_ROWS, Math.max(1, fitting, efficient)));
+  return batchRowsOf(rowBytes, nodes.length);
 }
 
 /** Splits rows into batches of about one size. */

@@ -31,7 +31,8 @@ function isFramed(stored: Uint8Array, byteLength: number): boolean {
 }
 
 const copyPlain: Decompress = (bytes, byteLength, scratch) => {
-  if (bytes.length !== byteLength) throw corrupt(`a page holds ${bytes.length} bytes, but its header says ${byteLength}`);
+  if (bytes.length !== byteLength)
+    throw corrupt(`a page holds ${bytes.length} bytes, but its header says ${byteLength}`);
   return copyToExtent(bytes, scratch);
 };
 

@@ -6,7 +6,7 @@ import { isValid, type Validity } from '../../batch/bitmap.ts';
 import { type Column, listColumn, structColumn } from '../../batch/column.ts';
 import { totalLength } from '../../batch/concat.ts';
 import { corrupt, errorAt } from '../../errors.ts';
-import { BATCH_BYTES, BATCH_ROWS, type ReadRequest } from '../../files/format.ts';
+import { batchRowsOf, type ReadRequest } from '../../files/format.ts';
 import { Scratch } from '../../kernels/scratch.ts';
 import { readRanges } from '../../storage/ranges.ts';
 import type { InputFile } from '../../storage/storage.ts';
@@ -134,7 +134,7 @@ class RowGroupReader {
 }
 
 export async function* readRowGroup(input: InputFile, part: ParquetPart, request: ReadRequest): AsyncGenerator<Batch> {
-  const batchRows = clamp(BATCH_BYTES / part.rowBytes, 1, BATCH_ROWS);
+  const batchRows = batchRowsOf(part.rowBytes, part.chunks.length);
   let nextRows = Math.min(Math.max(request.expectedRows ?? batchRows, LEAST_BATCH_ROWS), batchRows);
   const reader = new RowGroupReader(part);
   try {

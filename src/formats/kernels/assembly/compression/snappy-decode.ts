@@ -33,7 +33,15 @@ function decodeShortElements(source: u32, sourceEnd: u32, target: u32, start: u3
     const tag = word & 0xff;
     const offset = ((word >>> 8) & <u32>load<u16>(8 * tag, TAGS)) | <u32>load<u16>(8 * tag, TAGS + 2);
     const from = target - offset;
-    if (<i32>((offset - <u32>load<u8>(8 * tag, TAGS + 5)) | <u32>load<i8>(8 * tag, TAGS + 6) | (from - start) | (end - target)) < 0) break;
+    if (
+      <i32>(
+        ((offset - <u32>load<u8>(8 * tag, TAGS + 5)) |
+          <u32>load<i8>(8 * tag, TAGS + 6) |
+          (from - start) |
+          (end - target))
+      ) < 0
+    )
+      break;
     const kind = tag & 3;
     const chosen = select<u32>(from, source + 1, kind);
     const length = <u32>load<u8>(8 * tag, TAGS + 4);

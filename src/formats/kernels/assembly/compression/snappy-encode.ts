@@ -9,7 +9,7 @@ const LEAST_MATCH: u32 = 4;
 
 /** Hashing six bytes finds fewer and longer matches than four, which is quicker to write and to read. */
 function slotOf(word: u64, shift: u64): u32 {
-  return TABLE + (<u32>(((word << 16) * 0x9e3779b185ebca87) >>> shift) << 1);
+  return TABLE + ((<u32>(((word << 16) * 0x9e3779b185ebca87) >>> shift)) << 1);
 }
 
 function writeLiteral(target: u32, source: u32, length: u32): u32 {
@@ -73,6 +73,7 @@ function encodeFragment(start: u32, end: u32, target: u32): u32 {
 
 /** Writes the elements for the bytes from `source` to `end`, and gives the address after them. */
 export function encodeSnappy(source: u32, end: u32, target: u32): u32 {
-  for (; source < end; source += FRAGMENT_BYTES) target = encodeFragment(source, min<u32>(source + FRAGMENT_BYTES, end), target);
+  for (; source < end; source += FRAGMENT_BYTES)
+    target = encodeFragment(source, min<u32>(source + FRAGMENT_BYTES, end), target);
   return target;
 }
