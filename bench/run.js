@@ -4,6 +4,7 @@ import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus, homedir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { compaction } from './compaction.js';
 import { hasPeer } from './processes.js';
 import { HEADER, tableRow } from './report.js';
 import { files, rowObjects, untuned } from './suites/files.js';
@@ -20,24 +21,33 @@ const { values, positionals } = parseArgs({
     rows: { type: 'string', default: '6000000' },
     threads: { type: 'string', default: String(availableParallelism()) },
     only: { type: 'string', default: '' },
+    chart: { type: 'string', default: 'compaction.svg' },
     cache: { type: 'string', default: join(homedir(), '.cache/skep-bench') },
   },
 });
-const unknown = positionals.find((name) => !Object.hasOwn(SUITES, name));
-if (unknown) throw new Error(`there is no suite '${unknown}'; there are ${Object.keys(SUITES).join(', ')}`);
+const names = [...Object.keys(SUITES), 'compaction'];
+const unknown = positionals.find((name) => !names.includes(name));
+if (unknown) throw new Error(`there is no suite '${unknown}'; there are ${names.join(', ')}`);
 if (!hasPeer('py')) throw new Error('PyArrow and DuckDB make the data and check the results: run bench/rivals/install');
 
 mkdirSync(values.cache, { recursive: true });
 const folder = mkdtempSync(join(values.cache, 'run-'));
 const run = { rows: Number(values.rows), threads: Number(values.threads), cache: values.cache, folder };
+
+async function printRatios(suite) {
+  console.log(HEADER);
+  for (const [name, measure] of suite(run)) {
+    if (!new RegExp(values.only, 'i').test(name)) continue;
+    for (const result of [await measure()].flat()) console.log(tableRow({ name, ...result }));
+  }
+}
+
 console.log(`${run.rows} rows, ${run.threads} threads, ${cpus()[0].model}, Node ${process.versions.node}`);
 try {
-  for (const suite of positionals.length > 0 ? positionals : Object.keys(SUITES)) {
-    const cases = [...SUITES[suite](run)].filter(([name]) => new RegExp(values.only, 'i').test(name));
-    if (cases.length > 0) console.log(`\n### ${suite}\n\n${HEADER}`);
-    for (const [name, measure] of cases) {
-      for (const result of [await measure()].flat()) console.log(tableRow({ name, ...result }));
-    }
+  for (const suite of positionals.length > 0 ? positionals : names) {
+    console.log(`\n### ${suite}\n`);
+    if (suite === 'compaction') console.log(compaction({ threads: run.threads, folder, chart: values.chart }));
+    else await printRatios(SUITES[suite]);
   }
 } finally {
   rmSync(folder, { recursive: true, force: true });

@@ -7,4 +7,4 @@ path, threads, sql = sys.argv[1:4]
 duckdb.sql(f"set threads = {threads}")
 duckdb.read_parquet(path).create_view("lineitem")
 rows = [[str(value) for value in row] for row in duckdb.sql(sql).fetchall()]
-timed("DuckDB", lambda: duckdb.sql(sql).fetchall(), 5, rows=rows)
+timed("DuckDB", lambda: duckdb.sql(sql).fetchall(), rows=rows)

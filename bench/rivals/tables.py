@@ -5,7 +5,7 @@ delta-rs does not sync its files to disk, and it rewrites every file that a chan
 import sys
 import pyarrow as pa, pyarrow.parquet as pq
 from deltalake import DeltaTable, write_deltalake
-from timing import drain, timed
+from timing import timed
 
 rows = pq.read_table(sys.argv[1])
 big, appended, small = (f"{sys.argv[2]}/delta-{name}" for name in ("big", "appended", "small"))
@@ -18,7 +18,6 @@ step("update one", lambda: DeltaTable(big).update(updates={"l_shipmode": "'KITE'
 source = rows.filter(pa.array([key % 100 == 7 for key in rows["l_suppkey"].to_pylist()]))
 step("merge", lambda: DeltaTable(big).merge(source, "t.l_orderkey = s.l_orderkey and t.l_linenumber = s.l_linenumber",
      source_alias="s", target_alias="t").when_matched_update_all().when_not_matched_insert_all().execute())
-step("scan changed", lambda: drain(DeltaTable(big).to_pyarrow_dataset().to_batches()))
 step("compact changed", lambda: DeltaTable(big).optimize.compact(target_size=1 << 30))
 
 quarter = -(-len(rows) // 4)

@@ -2,7 +2,7 @@
 import json, time
 
 
-def timed(rival, work, runs=3, size=None, **labels):
+def timed(rival, work, runs=5, size=None, **labels):
     best = float("inf")
     for _ in range(runs):
         start = time.perf_counter()

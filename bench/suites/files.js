@@ -47,7 +47,7 @@ function* bothWays(run, name, share, target) {
   if (target > 1) yield [`Read ORC, one thread, ${name}`, () => reading(run, data(), 'snappy.orc', 1, target)];
   yield [`Read ORC, ${name}`, () => reading(run, data(), 'snappy.orc', threads, target)];
   if (target > 1) yield [`Write ORC, one thread, ${name}`, () => writing(run, data(), 'orc', 1, target)];
-  yield [`Write ORC, ${name}`, () => writing(run, data(), 'orc', threads, target * target)];
+  yield [`Write ORC, ${name}`, () => writing(run, data(), 'orc', threads, target === 2 ? 4 : target)];
   yield [`Read Parquet, ${name}`, () => reading(run, data(), 'parquet', threads, target)];
   yield [`Write Parquet, ${name}`, () => writing(run, data(), 'parquet', threads, target)];
 }

@@ -14,7 +14,7 @@ if (!(await warehouse.hasTable('lineitem'))) {
 }
 const { rows } = await warehouse.sql(sql);
 report({
-  seconds: await bestSeconds(() => warehouse.sql(sql), 5),
+  seconds: await bestSeconds(() => warehouse.sql(sql)),
   rows: rows.map((row) => Object.values(row).map(String)),
 });
 await warehouse.close();

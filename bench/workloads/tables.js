@@ -42,7 +42,6 @@ const workloads = {
     await step('merge', () => table.upsert(source, { key: ['l_orderkey', 'l_linenumber'] }));
     await step('scan changed', () => drain(table.scan()), 3);
     await step('compact changed', () => table.compact('major'));
-    await step('scan compacted', () => drain(table.scan()), 3);
     const writer = await createWriter(output, { threads, overwrite: true });
     await writer.write(table.scan());
     await writer.close();

@@ -3,7 +3,7 @@
 import { Bench } from 'tinybench';
 
 /** The quickest of a few runs, as the rivals are timed. */
-export async function bestSeconds(work, runs = 3) {
+export async function bestSeconds(work, runs = 5) {
   const bench = new Bench({ iterations: runs, time: 0, warmup: false, throws: true });
   const [task] = await bench.add('work', work, { async: true }).run();
   return task.result.latency.min / 1000;

@@ -1,6 +1,6 @@
-import { extname } from 'node:path';
 import type { Batch } from '../batch/batch.ts';
 import { findField } from '../batch/types.ts';
+import { CSV_ENCODING } from '../files/built-in.ts';
 import { type FileFormat, type FormatReader, PART_BYTES, type ReadRequest } from '../files/format.ts';
 import { exactBatches } from '../infer/sample.ts';
 import { inferLayout } from '../infer/widen.ts';
@@ -15,8 +15,6 @@ import type { CsvOptions } from './options.ts';
 import { csvFraming } from './split.ts';
 
 type CsvPart = TextRange & CsvLayout;
-
-const ENCODER = { module: new URL(`encoder${extname(import.meta.url)}`, import.meta.url).href, name: 'csvEncoding' };
 
 async function* decodeCsv(file: InputFile, part: CsvPart, columns: readonly CsvColumn[]): AsyncGenerator<DecodedBlock> {
   const reader = await openRange(file, part, csvFraming(part.dialect.delimiter));
@@ -65,7 +63,7 @@ function formatWith(defaults: CsvOptions): FileFormat<CsvPart, CsvOptions> {
       const { createTextWriter } = await import('../text/writer.ts');
       return createTextWriter(
         output,
-        { ...options, delimiter, headerLines: Number(header), serde: ENCODER },
+        { ...options, delimiter, headerLines: Number(header), serde: CSV_ENCODING },
         'quoted lines',
       );
     },

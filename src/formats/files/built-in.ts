@@ -57,6 +57,7 @@ export const BUILT_IN_STORAGES: ReadonlyMap<string, HiveStorage> = new Map(
   }),
 );
 
+/** scripts/bundle.js finds these calls, and keeps a file for each module. */
 function exported(path: string, name: string): ModuleExport {
   return { module: new URL(`../${path}${extname(import.meta.url)}`, import.meta.url).href, name };
 }
@@ -124,6 +125,9 @@ export const BUILT_IN_FORMATS: readonly FormatEntry[] = [
   { name: 'json', implementation: exported('json/format', 'jsonFormat'), extensions: ['.json'] },
   { name: 'jsonl', implementation: exported('json/format', 'jsonLinesFormat'), extensions: ['.jsonl', '.ndjson'] },
 ];
+
+/** The SerDe that CSV files are written with. It has no name, since it only writes. */
+export const CSV_ENCODING: ModuleExport = exported('csv/encoder', 'csvEncoding');
 
 export const BUILT_IN_SERDES: readonly SerDeEntry[] = [
   {

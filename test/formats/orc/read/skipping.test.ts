@@ -65,7 +65,7 @@ test('a seek crosses row groups in which a struct, and so its boolean, is all nu
 });
 
 test('a big stripe is read in even parts', async () => {
-  const [numRows, width] = [100_000, 1000];
+  const [numRows, width] = [100_000, 1300];
   const schema = parseSchema('id INT, text BINARY');
   const ids = Int32Array.from({ length: numRows }, (_, row) => row);
   const offsets = Int32Array.from({ length: numRows + 1 }, (_, row) => row * width);
