@@ -2,6 +2,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { SkepError } from '../formats/errors.ts';
 import { localStorage } from '../formats/storage/local.ts';
+import { checkOptions } from './api/arguments.ts';
 import type { Warehouse, WarehouseOptions } from './api/warehouse.ts';
 import { systemClock } from './clock.ts';
 import type { Context } from './context.ts';
@@ -30,6 +31,7 @@ export async function openWarehouse<Extension extends object = object>(
   folder: string,
   options: WarehouseOptions<Extension> = {},
 ): Promise<Warehouse<Extension> & Extension> {
+  checkOptions('a warehouse', options);
   const { clock = systemClock, random = Math.random, storage = localStorage(), threads, parseExpression } = options;
   const path = userPath(folder);
   const catalogPath = userPath(options.catalog ?? join(path, CATALOG_FILE));

@@ -9,7 +9,7 @@ import { SkepError } from '../formats/errors.ts';
 import type { Expression } from '../formats/expression/expression.ts';
 import { Scan } from '../formats/files/scan.ts';
 import type { RowInput } from '../formats/rows/input.ts';
-import { checkCondition, checkOptions, wrongArgument } from './api/arguments.ts';
+import { checkArgument, checkCondition, checkOptions, wrongArgument } from './api/arguments.ts';
 import type { PartitionInfo, PartitionSpec, TableChanges, TableDefinition } from './api/definitions.ts';
 import type { CompactionInfo, CompactionKind } from './api/reports.ts';
 import type * as Api from './api/table.ts';
@@ -117,11 +117,13 @@ export class TableHandle implements Api.Table {
 
   async insert(rows: RowInput, options: Api.InsertOptions = {}): Promise<Api.WriteResult> {
     checkOptions('an insert', options);
+    checkArgument('what is written', rows);
     return this.#write((change) => statements.insert(change, rows, { ...options, operation: 'INSERT' }), rows);
   }
 
   async overwrite(rows: RowInput, options: Api.InsertOptions = {}): Promise<Api.WriteResult> {
     checkOptions('an insert', options);
+    checkArgument('what is written', rows);
     return this.#write(
       (change) => statements.insert(change, rows, { ...options, operation: 'OVERWRITE', overwrite: true }),
       rows,
@@ -160,6 +162,7 @@ export class TableHandle implements Api.Table {
   }
 
   ingest(options: Api.IngestOptions = {}): Api.Ingest {
+    checkOptions('an ingest', options);
     checkKind(this.#table, 'transactional', 'streaming ingest');
     return new GroupCommitter(this.#context, this.#standalone('streaming ingest'), options);
   }
@@ -167,7 +170,7 @@ export class TableHandle implements Api.Table {
   async alter(changes: TableChanges): Promise<void> {
     checkOptions('a change to a table', changes);
     await alterTable(this.#context, this.#standalone('ALTER TABLE'), changes);
-    this.#table = await this.#context.store.read((db) => reloadTable(db, this.#table));
+    await this.#reload();
   }
 
   async partitions(spec?: PartitionSpec): Promise<PartitionInfo[]> {
@@ -178,12 +181,16 @@ export class TableHandle implements Api.Table {
     });
   }
 
-  addPartitions(...[wanted, options]: Arguments<'addPartitions'>): Promise<void> {
-    return this.#changePartitions((opened) => partitions.addPartitions(opened, wanted, options?.ifNotExists));
+  async addPartitions(...[wanted, options = {}]: Arguments<'addPartitions'>): Promise<void> {
+    checkArgument('what is added', wanted);
+    checkOptions('adding partitions', options);
+    return this.#changePartitions((opened) => partitions.addPartitions(opened, wanted, options.ifNotExists));
   }
 
-  dropPartitions(...[specs, options]: Arguments<'dropPartitions'>): Promise<string[]> {
-    return this.#changePartitions(async (opened) => partitions.dropPartitions(opened, specs, options?.ifExists));
+  async dropPartitions(...[specs, options = {}]: Arguments<'dropPartitions'>): Promise<string[]> {
+    checkArgument('what is dropped', specs);
+    checkOptions('dropping partitions', options);
+    return this.#changePartitions(async (opened) => partitions.dropPartitions(opened, specs, options.ifExists));
   }
 
   renamePartition(from: PartitionSpec, to: PartitionSpec): Promise<void> {
@@ -195,6 +202,7 @@ export class TableHandle implements Api.Table {
   }
 
   async repairPartitions(...[options = {}]: Arguments<'repairPartitions'>): ReturnType<Api.Table['repairPartitions']> {
+    checkOptions('repairing partitions', options);
     if (this.definition.partitionColumns.length === 0) return { unknown: [], missing: [] };
     return this.#changePartitions((opened) => partitions.repairPartitions(opened, options));
   }
@@ -238,6 +246,11 @@ export class TableHandle implements Api.Table {
   async purgeHistory(): Promise<void> {
     checkKind(this.#table, 'transactional', 'PURGE HISTORY');
     await purgeHistory(this.#context, this.#standalone('PURGE HISTORY'));
+    await this.#reload();
+  }
+
+  async #reload(): Promise<void> {
+    this.#table = await this.#context.store.read((db) => reloadTable(db, this.#table));
   }
 
   async #snapshot(table: StoredTable, asOf: Api.AsOf | undefined, filter?: Expression): Promise<Pinned<TableSnapshot>> {
@@ -274,6 +287,7 @@ export class TableHandle implements Api.Table {
 
   /** The source in a form that this call can read again. A statement around it still cannot be run again. */
   async #hold(source: RowInput): Promise<RowInput> {
+    checkArgument('what is written', source);
     if (statements.isRepeatable(source)) return source;
     if (this.#session) this.#session.isRepeatable = false;
     return statements.readItems(source);

@@ -1,3 +1,4 @@
+import { checkArgument } from './api/arguments.ts';
 import type { TableName, TableOptions } from './api/definitions.ts';
 import type { Table } from './api/table.ts';
 import type { Scope, Transaction, Warehouse } from './api/warehouse.ts';
@@ -33,6 +34,7 @@ export class TransactionHandle implements Transaction {
   }
 
   async statement<Result>(work: (scope: Scope) => Promise<Result>): Promise<Result> {
+    checkArgument('the work to do', work);
     this.#session.txn.checkOpen();
     const writesBefore = this.#session.writeCount;
     try {

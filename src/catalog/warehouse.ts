@@ -1,4 +1,5 @@
 import type { Storage } from '../formats/storage/storage.ts';
+import { checkArgument, checkOptions } from './api/arguments.ts';
 import type { DatabaseInfo, DatabaseOptions, TableName, TableOptions } from './api/definitions.ts';
 import type { CheckReport, CompactionInfo, LockInfo, TransactionInfo } from './api/reports.ts';
 import type { Table } from './api/table.ts';
@@ -50,14 +51,17 @@ export class OpenWarehouse<Extension extends object> implements Warehouse<Extens
   }
 
   async createDatabase(name: string, options: Options<'createDatabase'> = {}): Promise<void> {
+    checkOptions('a new database', options);
     await databases.createDatabase(this.#context, normalName(name), options);
   }
 
   async alterDatabase(name: string, changes: DatabaseOptions): Promise<void> {
+    checkOptions('a change to a database', changes);
     await databases.alterDatabase(this.#context, normalName(name), changes);
   }
 
   async dropDatabase(name: string, options: Options<'dropDatabase'> = {}): Promise<void> {
+    checkOptions('dropping a database', options);
     await dropDatabase(this.#context, normalName(name), options);
   }
 
@@ -77,7 +81,8 @@ export class OpenWarehouse<Extension extends object> implements Warehouse<Extens
     return this.#make((session) => createTable(session, qualify(name), options));
   }
 
-  adoptTable(name: TableName, options: Options<'adoptTable'>): Promise<Table> {
+  async adoptTable(name: TableName, options: Options<'adoptTable'>): Promise<Table> {
+    checkOptions('an adoption', options);
     return this.#make((session) => adoptTable(session, qualify(name), options));
   }
 
@@ -86,6 +91,7 @@ export class OpenWarehouse<Extension extends object> implements Warehouse<Extens
   }
 
   async dropTable(name: TableName, options: Options<'dropTable'> = {}): Promise<void> {
+    checkOptions('dropping a table', options);
     await dropTable(this.#context, qualify(name), options);
   }
 
@@ -93,11 +99,13 @@ export class OpenWarehouse<Extension extends object> implements Warehouse<Extens
     return new TableHandle(this.#context, await undropTable(this.#context, qualify(name)));
   }
 
-  statement<Result>(work: (scope: Scope) => Promise<Result>): Promise<Result> {
-    return runStatement(this.#context, (session) => work(this.#handle(session)));
+  async statement<Result>(work: (scope: Scope) => Promise<Result>): Promise<Result> {
+    checkArgument('the work to do', work);
+    return runStatement(this.#context, async (session) => work(this.#handle(session)));
   }
 
   async transaction<Result>(work: (transaction: Transaction & Extension) => Promise<Result>): Promise<Result> {
+    checkArgument('the work to do', work);
     const session = await this.#begin();
     return session.complete(async () => work(this.#handle(session)));
   }
@@ -110,7 +118,8 @@ export class OpenWarehouse<Extension extends object> implements Warehouse<Extens
     return this.#context.store.read(listTransactions);
   }
 
-  abortTransactions(ids: readonly number[]): Promise<void> {
+  async abortTransactions(ids: readonly number[]): Promise<void> {
+    checkArgument('what is aborted', ids);
     return abortTransactions(this.#context, ids);
   }
 
@@ -122,7 +131,8 @@ export class OpenWarehouse<Extension extends object> implements Warehouse<Extens
     return this.#context.store.read((db) => listCompactions(db));
   }
 
-  check(options: { readonly repair?: boolean } = {}): Promise<CheckReport> {
+  async check(options: { readonly repair?: boolean } = {}): Promise<CheckReport> {
+    checkOptions('a check', options);
     return checkWarehouse(this.#context, options.repair);
   }
 

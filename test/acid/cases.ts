@@ -5,9 +5,9 @@ import { listFiles, listPartitions, openTableDirectory, parseWriteIds } from '..
 import { printRows } from '../../src/formats/values/print.ts';
 import { TestTable } from './table.ts';
 
-const linesOf = (bytes) => Buffer.from(bytes).toString('latin1').split('\n').sort();
+export const linesOf = (bytes) => Buffer.from(bytes).toString('latin1').split('\n').sort();
 
-async function printed(scan) {
+export async function printed(scan) {
   const chunks = [];
   for await (const batch of scan) chunks.push(printRows(batch, batch.arena));
   return linesOf(Buffer.concat(chunks));
@@ -24,11 +24,14 @@ async function adopt(layout, writeIds) {
   return table;
 }
 
-/** Tests for each case in a folder that is laid out as spec/cases/acid/README.md says. */
-export function testCases(folder) {
-  const names = readdirSync(folder, { withFileTypes: true })
+export const caseNames = (folder) =>
+  readdirSync(folder, { withFileTypes: true })
     .filter((entry) => entry.isDirectory())
     .map(({ name }) => name);
+
+/** Tests for each case in a folder that is laid out as spec/cases/acid/README.md says. */
+export function testCases(folder) {
+  const names = caseNames(folder);
   const read = (name, path) => readFileSync(join(folder, name, path));
   const snapshotsOf = (name) => JSON.parse(read(name, 'snapshots.json'));
   const open = (name, validWriteIds) => openTableDirectory(join(folder, name, 'table'), { validWriteIds });

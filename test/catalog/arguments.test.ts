@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { fails, ids, is, rows, sorted, stock } from './support.ts';
+import { OPTION_TYPES } from '../../src/catalog/api/argument-types.ts';
+import { fails, ids, is, rows, sorted, stock, warehouseWith } from './support.ts';
 
 const where = is('id', 1);
 
@@ -31,6 +32,73 @@ test('a call that is not understood whole is refused, and changes no row', async
   ];
   for (const [mistake, advice] of mistakes) await fails(mistake(), 'INVALID_ARGUMENT', advice);
   expect([await sorted(table), (await table.history()).length]).toEqual([rows(1, 2), 2]);
+});
+
+const WRONG_VALUES = [undefined, null, 7.5, true, [null], { x: null }, () => {}];
+
+/** What each call does with each wrong value, if that is neither to work nor to fail with INVALID_ARGUMENT. */
+async function otherFailures(calls, values = WRONG_VALUES) {
+  const failures = [];
+  for (const call of calls) {
+    for (const value of values) {
+      const error = await (async () => void (await call(value)))().catch((thrown) => thrown);
+      const isRefusal = error?.code === 'INVALID_ARGUMENT' || /no (partition )?column/.test(error?.message);
+      if (error && !isRefusal) failures.push(`${call} with ${JSON.stringify(value)}: ${error}`);
+    }
+  }
+  return failures;
+}
+
+test('an argument of the wrong type is refused as such', async () => {
+  const { warehouse, table } = await stock({ schema: 'id INT', partitionBy: 'n INT' });
+  await table.insert(rows(1));
+  const tx = await warehouse.begin();
+  const each = (target, names, ...before) =>
+    names.split(' ').map((name) => Object.assign((value) => target[name](...before, value), { toString: () => name }));
+  const calls = [
+    ...each(warehouse, 'describeDatabase createDatabase alterDatabase dropDatabase tableNames hasTable openTable'),
+    ...each(warehouse, 'createTable adoptTable renameTable dropTable undropTable statement transaction'),
+    ...each(warehouse, 'abortTransactions check backup checkRemovable'),
+    ...each(warehouse, 'createDatabase alterDatabase createTable adoptTable dropDatabase', 'u'),
+    ...each(warehouse, 'renameTable', 't'),
+    ...each(warehouse.upkeep, 'runUntil'),
+    ...each(tx, 'openTable createTable statement'),
+    ...each(table, 'scan asOf load update merge upsert ingest alter partitions addPartitions dropPartitions'),
+    ...each(table, 'renamePartition repairPartitions compact restore changes follow truncate'),
+    ...each(table, 'insert overwrite merge upsert addPartitions dropPartitions', []),
+    ...each(table, 'renamePartition', { n: 0 }),
+    ...each(table.ingest(), 'lastSequence'),
+    ...each(table.ingest(), 'append', []),
+    (path) => warehouseWith({ path: path ?? null }),
+  ];
+  expect(await otherFailures(calls)).toEqual([]);
+  const writes = [...each(table, 'insert overwrite'), ...each(table.ingest(), 'append')];
+  expect(await otherFailures(writes, [undefined, null, 7, 'text', { id: 1 }])).toEqual([]);
+  await fails(warehouse.transaction(), 'INVALID_ARGUMENT', 'the work to do is a function');
+  await fails(warehouse.dropTable('t', { purge: 'no' }), 'INVALID_ARGUMENT', "'purge' is true or false, not 'no'");
+});
+
+test('so is an option of the wrong type', async () => {
+  const { warehouse, table } = await stock();
+  let count = 0;
+  const takers = {
+    'a warehouse': (options) => warehouseWith({ path: warehouse.path, ...options }),
+    'a new database': (options) => warehouse.createDatabase(`d${count++}`, options),
+    'a new table': (options) => warehouse.createTable(`t${count++}`, { schema: 'id INT', ...options }),
+    'a change to a table': (options) => table.alter(options),
+    'a scan': (options) => table.scan(options).toArray(),
+    'a change feed': (options) => table.changes({ from: 0, ...options }).toArray(),
+    'an update': (options) => table.update({ set: { n: 1 }, ...options }),
+    'an upsert': (options) => table.upsert(rows(1), { key: 'id', ...options }),
+    'a merge': (options) => table.merge([], { whenMatched: [{ delete: true }], ...options }),
+    'a compaction': (options) => table.compact('minor', options),
+  };
+  const calls = Object.entries(takers).flatMap(([call, take]) =>
+    Object.keys(OPTION_TYPES[call]).map((name) =>
+      Object.assign((value) => take({ [name]: value }), { toString: () => `${name} of ${call}` }),
+    ),
+  );
+  expect(await otherFailures(calls, [null, [null], { x: 1 }])).toEqual([]);
 });
 
 test.each([

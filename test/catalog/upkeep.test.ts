@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { fails, HOUR_MS, hookedStorage, ids, is, listing, rows, stallAt, stock } from './support.ts';
+import { fails, HOUR_MS, hookedStorage, ids, is, listing, rows, stallAt, stock, warehouseWith } from './support.ts';
 
 const states = async (warehouse) => (await warehouse.compactions()).map(({ state }) => state);
 
@@ -122,6 +122,34 @@ describe('the compactor', () => {
     const { warehouse, table } = await filled(11, {}, { upkeep: undefined });
     await warehouse.close();
     expect(listing(table.location)).toContain('base_0000011_v');
+  });
+
+  test('closing does a compaction that it queued, and after reads alone does nothing', async () => {
+    const { warehouse, table } = await filled(2);
+    const once = async (work) => {
+      const other = await warehouseWith({ path: warehouse.path, upkeep: undefined });
+      await work(other);
+      await other.close();
+      return states(warehouse);
+    };
+    const queue = async (scope) => (await scope.openTable('t')).compact('major', { wait: false });
+    expect(await once(queue)).toEqual(['ready for cleaning']);
+    await table.insert(rows(3));
+    await queue(warehouse);
+    const read = (other) => other.statement(async (scope) => ids(await scope.openTable('t')));
+    expect(await once(read)).toEqual(['ready for cleaning', 'initiated']);
+  });
+
+  test('closing removes a purged table that was in use when it was dropped', async () => {
+    const { warehouse, table } = await filled(1);
+    const reader = await warehouse.begin();
+    await reader.openTable('t');
+    const other = await warehouseWith({ path: warehouse.path, upkeep: undefined });
+    await other.dropTable('t', { purge: true });
+    await reader.rollback();
+    expect(existsSync(table.location)).toBe(true);
+    await other.close();
+    expect(existsSync(table.location)).toBe(false);
   });
 
   test('it runs in the background by default', async () => {

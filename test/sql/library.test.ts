@@ -1,14 +1,8 @@
-import { expect, onTestFinished, test } from 'vitest';
-import { openWarehouse } from '../../src/index.ts';
+import { expect, test } from 'vitest';
 import { tempFolder } from '../support/folders.ts';
+import { opened } from './opened.ts';
 
 const MODULE = new URL('../../spec/cases/sql/data/functions.mjs', import.meta.url);
-
-async function opened(path = tempFolder()) {
-  const warehouse = await openWarehouse(path, { upkeep: false });
-  onTestFinished(() => warehouse.close());
-  return warehouse;
-}
 
 test('registered functions of each kind reach transactions and other sessions', async () => {
   const warehouse = await opened();

@@ -4,44 +4,33 @@
 import { inspect } from 'node:util';
 import { SkepError } from '../../formats/errors.ts';
 import { suggestion } from '../../formats/suggest.ts';
-
-const THREADING = ['threads', 'signal'];
-const DEFINITION = ['checks', 'properties', 'serdeProperties', 'comment', 'view', 'format', 'location', 'bucketing'];
-
-const KNOWN_OPTIONS = {
-  'a new table': [...DEFINITION, 'schema', 'partitionBy', 'transactional', 'external', 'ifNotExists'],
-  'a change to a table': [...DEFINITION, 'columns'],
-  'a scan': [...THREADING, 'columns', 'where', 'limit', 'asOf'],
-  'a change feed': [...THREADING, 'from', 'to'],
-  'an insert': [...THREADING, 'partition'],
-  'a load': [...THREADING, 'partition', 'move', 'overwrite'],
-  'an update': [...THREADING, 'where', 'set'],
-  'a delete': [...THREADING, 'where'],
-  'an upsert': [...THREADING, 'key'],
-  'a merge': [...THREADING, 'sourceSchema', 'on', 'whenMatched', 'whenNotMatched'],
-  'a clause of whenMatched': ['when', 'update', 'delete'],
-  'a clause of whenNotMatched': ['when', 'insert'],
-  'a compaction': [...THREADING, 'partition', 'wait', 'buckets'],
-};
+import { ARGUMENT_TYPES, type ArgumentType, isExpression, isRecord, OPTION_TYPES } from './argument-types.ts';
 
 export function wrongArgument(wanted: string, given: unknown): SkepError {
   return new SkepError('INVALID_ARGUMENT', `${wanted}, not ${inspect(given, { depth: 0, maxStringLength: 80 })}`);
 }
 
-export function isRecord(value: unknown): value is object {
-  return Object.prototype.toString.call(value) === '[object Object]';
+function checkType(what: string, [description, test]: ArgumentType, value: unknown): void {
+  if (!test(value)) throw wrongArgument(`${what} is ${description}`, value);
 }
 
-export function checkOptions(call: keyof typeof KNOWN_OPTIONS, options: unknown): void {
+export function checkArgument(what: keyof typeof ARGUMENT_TYPES, value: unknown): void {
+  checkType(what, ARGUMENT_TYPES[what], value);
+}
+
+export function checkOptions(call: keyof typeof OPTION_TYPES, options: unknown): void {
   if (!isRecord(options)) throw wrongArgument(`${call} takes an object of options`, options);
-  const known = KNOWN_OPTIONS[call];
-  const unknown = Object.keys(options).find((name) => !known.includes(name));
-  if (unknown === undefined) return;
-  throw new SkepError('INVALID_ARGUMENT', `${call} has no option '${unknown}'${suggestion(unknown, known)}`);
+  const types = new Map<string, ArgumentType | undefined>(Object.entries(OPTION_TYPES[call]));
+  for (const [name, value] of Object.entries(options)) {
+    if (!types.has(name)) {
+      throw new SkepError('INVALID_ARGUMENT', `${call} has no option '${name}'${suggestion(name, [...types.keys()])}`);
+    }
+    const type = types.get(name);
+    if (type && value !== undefined) checkType(`the option '${name}'`, type, value);
+  }
 }
 
 export function checkCondition(condition: unknown): void {
-  const isExpression = isRecord(condition) && 'kind' in condition && 'type' in condition;
-  if (condition === undefined || typeof condition === 'string' || isExpression) return;
+  if (condition === undefined || isExpression(condition)) return;
   throw wrongArgument("a condition is text such as 'id = 7', or an expression", condition);
 }

@@ -6,6 +6,9 @@ import type { HiveStorage } from '../../formats/files/registry.ts';
 
 export type Properties = Readonly<Record<string, string>>;
 
+/** Starts the names of the table properties in which ANALYZE keeps its figures. */
+export const STATISTICS_PREFIX = 'skep.statistics';
+
 /** An expression, or HiveQL text that is read afresh at each use. */
 export type ExpressionInput = Expression | string;
 

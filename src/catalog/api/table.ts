@@ -55,6 +55,8 @@ export interface MergeOptions extends ThreadOptions {
     | { readonly when?: ExpressionInput; readonly delete: true }
   )[];
   readonly whenNotMatched?: readonly { readonly when?: ExpressionInput; readonly insert: Assignments }[];
+  /** What the history calls it. The default is MERGE. */
+  readonly operation?: 'MERGE' | 'UPDATE' | 'DELETE';
 }
 
 export interface HistoryEntry {
@@ -180,6 +182,6 @@ export interface Table {
   changes(options: ChangesOptions): Scan;
   /** The changes, and then those of each new commit, until `signal` is aborted or the loop is left. */
   follow(options: Omit<ChangesOptions, 'to'>): AsyncIterable<Batch>;
-  /** Erases every earlier version and every deleted row from the files and the catalog. */
+  /** Erases every earlier version and every deleted row from the files and the catalog, and drops empty partitions. */
   purgeHistory(): Promise<void>;
 }

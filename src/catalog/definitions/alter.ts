@@ -39,9 +39,12 @@ async function checkExistingRows(txn: Txn, table: StoredTable, definition: Table
   const { context } = txn;
   const altered = { ...table, definition };
   const pin = { ...(await txn.pin(table)), table: altered };
-  const snapshot = (await listSnapshot(context, altered)) ?? (await readSnapshot(context, pin));
+  const layout = layoutOf(context, altered);
+  const found = (await listSnapshot(context, altered)) ?? (await readSnapshot(context, pin));
+  // The same change may be what has a renamed column found by position.
+  const snapshot = { ...found, layout: { ...found.layout, matchBy: layout.matchBy } };
   for (const { message, violated } of await constraintsOf(context, definition)) {
-    const scan = scanTable(layoutOf(context, altered), async () => snapshot, {
+    const scan = scanTable(layout, async () => snapshot, {
       columns: [],
       where: violated,
       limit: 1,
@@ -51,6 +54,16 @@ async function checkExistingRows(txn: Txn, table: StoredTable, definition: Table
     }
   }
   txn.add({ apply: ({ db }) => checkUnwritten(db, table, txn.id) });
+}
+
+/** Refuses new columns under which a CHECK that stays as it is would mean nothing. */
+async function checkKeptChecks(context: Context, old: TableDefinition, definition: TableDefinition): Promise<void> {
+  const kept = new Set(old.checks.map((check) => toJson(check)));
+  const checks = definition.checks.filter((check) => kept.has(toJson(check)));
+  await constraintsOf(context, { ...definition, checks }).catch((error: SkepError) => {
+    const advice = 'drop that CHECK first, or give `checks` that fit the new columns in the same change';
+    throw new SkepError(error.code, `${error.message}; ${advice}`);
+  });
 }
 
 /** Files are found by their bucket, so those written for other buckets would be passed over. */
@@ -88,7 +101,9 @@ async function alter(txn: Txn, opened: StoredTable, changes: TableChanges): Prom
   const { context } = txn;
   const table = await txn.step(({ db }) => reloadTable(db, opened));
   const old = table.definition;
-  const definition = await resolveDefinition(context, keepingRenamedColumns(old, redefineTable(old, changes)));
+  const wanted = keepingRenamedColumns(old, redefineTable(old, changes));
+  if (changes.columns) await checkKeptChecks(context, old, wanted);
+  const definition = await resolveDefinition(context, wanted);
   const path = changes.location === undefined ? undefined : userPath(changes.location);
   if (path !== undefined) checkKind({ ...table, definition }, 'ordinary', 'SET LOCATION');
   if (old.transactional) checkTransactionalChange(old, definition);

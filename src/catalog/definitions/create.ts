@@ -5,6 +5,7 @@ import { findField } from '../../formats/batch/types.ts';
 import { SkepError } from '../../formats/errors.ts';
 import { loadFormat } from '../../formats/files/registry.ts';
 import { resolveSchema } from '../../formats/serde/records.ts';
+import { checkOptions } from '../api/arguments.ts';
 import type { ColumnDefinition, TableDefinition, TableOptions } from '../api/definitions.ts';
 import type { Context } from '../context.ts';
 import type { Session } from '../session.ts';
@@ -60,7 +61,8 @@ export async function defaultPath(context: Context, db: Db, { database, name }: 
 /** A transactional table reads only what it committed, so files that lie in its folder already would be passed over. */
 async function checkGivenFolder(context: Context, path: string, definition: TableDefinition): Promise<void> {
   if (definition.transactional && !(await holdsNoFile(context, path))) {
-    const advice = 'adopt the folder, or make an ordinary table on it and then set transactional=true';
+    const advice =
+      "adopt it (`adoptTable`, or 'skep.adopt.write.ids' in SQL), or make an ordinary table on it and then set transactional=true";
     throw new SkepError('ALREADY_EXISTS', `${path}: a new transactional table needs an empty folder; ${advice}`);
   }
 }
@@ -151,6 +153,7 @@ export async function createTable(
   const { txn } = session;
   const { context } = txn;
   const label = `${name.database}.${name.name}`;
+  checkOptions('a new table', options);
   txn.checkOpen();
   const existing = session.named.get(label) ?? (await context.store.read((db) => findTable(db, name)));
   if (existing && options.ifNotExists) return session.open(name);

@@ -7,7 +7,6 @@ import { findField, isNested } from '../../formats/batch/types.ts';
 import { SkepError } from '../../formats/errors.ts';
 import { formatEntry, type HiveStorage, storedAs } from '../../formats/files/registry.ts';
 import { noSuchColumn } from '../../formats/files/select-columns.ts';
-import { checkOptions } from '../api/arguments.ts';
 import type {
   Bucketing,
   ColumnDefinition,
@@ -105,7 +104,7 @@ function sound(definition: TableDefinition): TableDefinition {
 }
 
 export function defineTable(options: TableOptions): TableDefinition {
-  checkOptions('a new table', options);
+  if (options.schema === undefined) throw invalid('a new table needs a `schema`');
   const { properties = {}, transactional, view } = options;
   const external = options.external || mirrored(properties, 'external') === 'true';
   const transactionalKind = transactionalFrom(transactional ? { ...properties, transactional: 'true' } : properties);

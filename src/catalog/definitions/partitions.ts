@@ -208,7 +208,7 @@ function trashFolders({ txn, table, partitions }: Partitioned, places: readonly 
   txn.add(moves);
 }
 
-function dropPlaces(opened: Partitioned, places: readonly PartitionPlace[]): void {
+export function dropPlaces(opened: Partitioned, places: readonly PartitionPlace[]): void {
   if (places.length === 0) return;
   if (ownsPlainFiles(opened.table)) trashFolders(opened, places);
   onCommit(opened, 'DROP PARTITION', async (step, table) => {

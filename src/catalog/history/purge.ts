@@ -12,6 +12,7 @@ import { cleanTable } from '../upkeep/cleaner.ts';
 import { compactNow } from '../upkeep/compactor.ts';
 import { checkNotHalted } from '../upkeep/folders.ts';
 import { sweepTable } from '../upkeep/sweep.ts';
+import { dropEmptyPartitions, forgetOldRecords, forgetStatistics, removeEmptyFolders } from './traces.ts';
 
 /** The partitions whose live files may hold rows that were deleted, or never committed, by `version`. */
 async function partitionsWithDeadRows(db: Db, table: StoredTable, version: number): Promise<string[]> {
@@ -42,8 +43,11 @@ async function isPurged(db: Db, opened: StoredTable, version: number, tick: numb
 /** Compacts the deleted rows away, waits for older snapshots to end, and removes all that they needed. */
 export async function purgeHistory(context: Context, opened: StoredTable): Promise<void> {
   const { store } = context;
-  const table = await store.read((db) => reloadTable(db, opened));
-  checkNotHalted(table);
+  const reload = (): Promise<StoredTable> => store.read((db) => reloadTable(db, opened));
+  checkNotHalted(await reload());
+  await dropEmptyPartitions(context, opened);
+  await forgetStatistics(context, opened);
+  const table = await reload();
   const pause = backOff(context);
   const wait = async (): Promise<void> => {
     await expireTransactions(context);
@@ -64,9 +68,7 @@ export async function purgeHistory(context: Context, opened: StoredTable): Promi
     await wait();
   }
   await sweepTable(context, table);
-  // Past compactions name partitions, and may quote values in their errors.
-  await store.write(({ db }) =>
-    db.deleteFrom('compactions').where('table_id', '=', table.id).where('ended_at', 'is not', null).execute(),
-  );
+  await removeEmptyFolders(context, table);
+  await forgetOldRecords(context, table);
   await store.erase();
 }

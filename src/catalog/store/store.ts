@@ -41,6 +41,8 @@ export class Store {
   #last: Promise<unknown> = Promise.resolve();
   #waiting = 0;
   #closed = false;
+  /** Whether it has been asked for a durable write. Whatever makes upkeep due takes one, and reading takes none. */
+  mayHaveMadeUpkeepDue = false;
 
   constructor(backend: Backend, patience: Patience) {
     this.#backend = backend;
@@ -58,6 +60,7 @@ export class Store {
   }
 
   write<Result>(work: (step: Step) => Promise<Result>, access: Access = 'durable'): Promise<Result> {
+    this.mayHaveMadeUpkeepDue ||= access === 'durable';
     return this.#transact(access, async (db) => {
       const tick = await takeTicks(db, 1);
       return work({ db, tick, now: this.#patience.clock.now() });

@@ -1,3 +1,4 @@
+import { checkArgument } from '../api/arguments.ts';
 import type { Upkeep } from '../api/warehouse.ts';
 import type { Context } from '../context.ts';
 import { expireTransactions } from '../transactions/activity.ts';
@@ -42,7 +43,8 @@ export class Scheduler implements Upkeep {
     return this.#pass({ signal: this.#stopping.signal });
   }
 
-  runUntil(signal: AbortSignal): Promise<void> {
+  async runUntil(signal: AbortSignal): Promise<void> {
+    checkArgument('the signal', signal);
     return this.#startLoop({ signal: AbortSignal.any([signal, this.#stopping.signal]) });
   }
 
@@ -60,7 +62,7 @@ export class Scheduler implements Upkeep {
     await Promise.all(this.#loops);
     waited.abort();
     // A process that writes and closes at once would otherwise never do its share.
-    if (this.#isAutomatic && this.#context.inspectedTables.size > 0) await this.#pass({}).catch(() => {});
+    if (this.#isAutomatic && this.#context.store.mayHaveMadeUpkeepDue) await this.#pass({}).catch(() => {});
   }
 
   /** A step that fails does not keep the others from running. */

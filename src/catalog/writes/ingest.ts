@@ -1,6 +1,7 @@
 import { Batch } from '../../formats/batch/batch.ts';
 import { SkepError } from '../../formats/errors.ts';
 import type { RowInput } from '../../formats/rows/input.ts';
+import { checkArgument } from '../api/arguments.ts';
 import type { Delivery, Ingest, IngestOptions } from '../api/table.ts';
 import type { Context } from '../context.ts';
 import { conflictIn } from '../definitions/partition-rows.ts';
@@ -99,6 +100,7 @@ export class GroupCommitter implements Ingest {
   append(input: RowInput, delivery?: Delivery): Promise<void> {
     return new Promise((resolve, reject) => {
       if (this.#isClosed) throw new SkepError('CLOSED', 'the ingest is closed');
+      checkArgument('what is written', input);
       if (delivery) this.#admit(delivery);
       this.#waiting.push({ input, delivery, resolve, reject });
       this.#waitingRows += countRows(input);
@@ -110,7 +112,8 @@ export class GroupCommitter implements Ingest {
     while (this.#waitingRows >= this.#groupRows) await new Promise<void>((resolve) => this.#awaitingRoom.push(resolve));
   }
 
-  lastSequence(producerId: string): Promise<number | undefined> {
+  async lastSequence(producerId: string): Promise<number | undefined> {
+    checkArgument('a producer id', producerId);
     return this.#context.store.read((db) => lastSequence(db, this.#table.id, producerId));
   }
 

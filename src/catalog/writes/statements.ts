@@ -175,13 +175,17 @@ export async function merge(table: TableChange, source: RowInput, options: Merge
   const clauses = await mergeClauses(target, options, schema);
   if (!on || clauses.length === 0)
     throw new SkepError('INVALID_ARGUMENT', 'a merge needs `on` and at least one clause');
-  return runMerge(change, { ...threadOptions(target, options), source, sourceSchema, on, clauses });
+  return runMerge(change, { ...threadOptions(target, options), source, sourceSchema, on, clauses }, options.operation);
 }
 
-async function runMerge(change: TransactionalChange, statement: MergeStatement & ThreadOptions): Promise<number> {
+async function runMerge(
+  change: TransactionalChange,
+  statement: MergeStatement & ThreadOptions,
+  operation = 'MERGE',
+): Promise<number> {
   const counts = await change.write.merge(await change.snapshot(), statement);
   change.insertsUnmatched ||= counts.inserted > 0;
-  return change.count('MERGE', counts);
+  return change.count(operation, counts);
 }
 
 /** Each source row replaces a whole row, so a column that it leaves out takes its default. */

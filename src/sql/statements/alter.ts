@@ -8,7 +8,7 @@ import { failure, invalid, unsupported } from '../errors.ts';
 import type { OfKind } from '../syntax/query-tree.ts';
 import type { PartitionTerm, TableChange } from '../syntax/statement-tree.ts';
 import { fieldsNamed, partitionFields, partitionOf, refuseInTransaction, resolvePath, storageOf } from './clauses.ts';
-import { bareColumn, type Constrained, constrained } from './constraints.ts';
+import { bareColumn, type Constrained, constrained, withRenamedColumn } from './constraints.ts';
 import type { Handlers, Run } from './run.ts';
 
 const COMPACTION_KINDS: readonly string[] = ['minor', 'major', 'rebalance'] satisfies CompactionKind[];
@@ -24,7 +24,10 @@ function changeColumn({ columns, checks }: TableDefinition, change: OfKind<Table
       ? others.indexOf(fieldsNamed([{ name: after, at }], others)[0]) + 1
       : columns.indexOf(old);
   return constrained(
-    { columns: others.toSpliced(place, 0, { ...old, ...bareColumn(change.column) }), checks },
+    {
+      columns: others.toSpliced(place, 0, { ...old, ...bareColumn(change.column) }),
+      checks: checks.map((check) => withRenamedColumn(check, change.name, change.column.name)),
+    },
     change.column.constraints,
   );
 }

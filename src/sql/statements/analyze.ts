@@ -1,5 +1,6 @@
 // ANALYZE. Its figures are kept among the table's properties, for people to read. No result depends on them.
 
+import { STATISTICS_PREFIX } from '../../catalog/api/definitions.ts';
 import type { PartitionInfo, Properties, Table } from '../../catalog/index.ts';
 import { type Field, isNested, isText } from '../../formats/batch/types.ts';
 import type { Row } from '../../formats/rows/to-rows.ts';
@@ -8,8 +9,6 @@ import { parseQuery } from '../syntax/parse.ts';
 import { quoteName } from '../syntax/quoting.ts';
 import { fieldsNamed, inPartition, partitionFields, partitionOf, refuseInTransaction } from './clauses.ts';
 import type { Handlers, Run } from './run.ts';
-
-const PREFIX = 'skep.statistics';
 
 /** Figures as text, by Hive's names for them. */
 type Figures = Readonly<Record<string, string>>;
@@ -20,7 +19,7 @@ interface Statistics {
 }
 
 const propertyFor = (partition: PartitionInfo | undefined): string =>
-  partition ? `${PREFIX}/${partition.name}` : PREFIX;
+  partition ? `${STATISTICS_PREFIX}/${partition.name}` : STATISTICS_PREFIX;
 
 /** What ANALYZE last found in a table, or in one of its partitions. */
 export function statisticsOf({ definition }: Table, partition: PartitionInfo | undefined): Statistics {
@@ -28,7 +27,7 @@ export function statisticsOf({ definition }: Table, partition: PartitionInfo | u
 }
 
 export function withoutStatistics(properties: Properties): Properties {
-  return Object.fromEntries(Object.entries(properties).filter(([name]) => !name.startsWith(PREFIX)));
+  return Object.fromEntries(Object.entries(properties).filter(([name]) => !name.startsWith(STATISTICS_PREFIX)));
 }
 
 /** The properties as Hive shows them, with figures such as `numRows` among them. */

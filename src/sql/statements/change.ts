@@ -75,6 +75,7 @@ async function changeByQuery(run: Run, table: Table, change: Change): Promise<Wr
     ...run.threading,
     on,
     whenMatched: [change.kind === 'update' ? { update } : { delete: true }],
+    operation: change.kind === 'update' ? 'UPDATE' : 'DELETE',
   });
 }
 

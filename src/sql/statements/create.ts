@@ -9,6 +9,7 @@ import { failure, invalid, type Placed } from '../errors.ts';
 import type { OfKind, Query, TableName } from '../syntax/query-tree.ts';
 import { quoteName } from '../syntax/quoting.ts';
 import type { DefinitionStatement, ViewQuery } from '../syntax/statement-tree.ts';
+import { adopt, isAdoption } from './adopt.ts';
 import { fieldsNamed, refuseInTransaction, resolvePath, storageOf } from './clauses.ts';
 import { bareColumn, constrained } from './constraints.ts';
 import { conformed } from './insert.ts';
@@ -133,14 +134,13 @@ export const CREATIONS: Handlers<
     const { query, like, columns, modifiers } = statement;
     if ([query, like, columns[0]].filter(Boolean).length > 1)
       throw invalid('a table takes only one of a column list, LIKE and AS SELECT', statement);
-    if (query) return outer.write((run) => createFromQuery(run, statement, query));
+    if (query && !isAdoption(statement)) return outer.write((run) => createFromQuery(run, statement, query));
     const layout = like
       ? copiedLayout((await outer.openTable(like)).definition, modifiers.includes('external'))
       : declaredLayout(statement);
-    await (await homeOf(outer, statement)).createTable(
-      outer.qualify(statement.table),
-      tableOptions(outer, statement, layout),
-    );
+    const options = tableOptions(outer, statement, layout);
+    if (isAdoption(statement)) await adopt(outer, statement, options);
+    else await (await homeOf(outer, statement)).createTable(outer.qualify(statement.table), options);
   },
 
   async dropTable(run, statement) {
