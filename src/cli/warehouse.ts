@@ -1,5 +1,6 @@
 // The commands that work on a whole warehouse.
 
+import { systemClock } from '../catalog/clock.ts';
 import { openWarehouse, type Warehouse } from '../catalog/index.ts';
 import { SkepError } from '../formats/errors.ts';
 import { localStorage } from '../formats/storage/local.ts';
@@ -18,7 +19,8 @@ export async function withWarehouse<T>(
   upkeep: boolean,
   work: (warehouse: Warehouse) => Promise<T>,
 ): Promise<T> {
-  const warehouse = await openWarehouse(path, { catalog, threads, upkeep, parseExpression });
+  // With a clock given, heartbeats run on timers. The command never blocks for long, so it need not start their thread.
+  const warehouse = await openWarehouse(path, { catalog, threads, upkeep, parseExpression, clock: systemClock });
   try {
     return await work(warehouse);
   } finally {

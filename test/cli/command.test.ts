@@ -143,6 +143,17 @@ describe('convert', () => {
     expect(await (await openFile(join(cwd, name))).scan({ offset: 40_000 }).toArray()).toEqual([{ at: last }]);
   });
 
+  test.for(['parquet', 'avro', 'arrow', 'arrows', 'csv', 'tsv', 'json', 'jsonl', 'seq', 'rc', 'txt.gz'])(
+    'to .%s and back keeps the rows',
+    async (extension) => {
+      const [there, back] = [`there.${extension}`, `back-${extension}.orc`];
+      const schema = ['--schema', 'id INT, name STRING, tags ARRAY<STRING>'];
+      expect(await run('convert', 'rows.orc', there)).toMatchObject({ status: 0, stderr: '' });
+      expect(await run('convert', there, back, ...schema)).toMatchObject({ status: 0, stderr: '' });
+      expect(await (await openFile(join(cwd, back))).scan().toArray()).toEqual(ROWS);
+    },
+  );
+
   test('never turns a value into NULL, and leaves nothing behind', async () => {
     const folder = tempFolder();
     writeFileSync(join(folder, 'in.txt'), '1|a\nx|b\n');
