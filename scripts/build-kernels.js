@@ -29,9 +29,7 @@ function fingerprint(name, flags) {
 async function build(name) {
   const memoryBase = 1024 + modules.indexOf(name) * STATIC_BYTES_PER_MODULE;
   const flags =
-    `-O3 --noAssert --runtime stub --use abort= --enable simd --importMemory --memoryBase ${memoryBase}`.split(
-      ' ',
-    );
+    `-O3 --noAssert --runtime stub --use abort= --enable simd --importMemory --memoryBase ${memoryBase}`.split(' ');
   const wasm = join(output, `${name}.wasm`);
   const stampFile = join(stamps, name);
   const stamp = fingerprint(name, flags);
