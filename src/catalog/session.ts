@@ -47,7 +47,6 @@ export class Session {
   /** The table's snapshot with this transaction's own writes. */
   async view(table: StoredTable, filter?: Expression): Promise<TableSnapshot> {
     const pin = await this.txn.pin(table);
-    await this.txn.checkAlive();
     const change = this.#changes.get(table.id);
     if (change instanceof TransactionalChange) return change.write.view(await change.snapshot(filter));
     return readSnapshot(this.txn.context, pin, filter);

@@ -73,3 +73,18 @@ test('a rebalance never makes a second base with the same write id', async () =>
     [1, 2, 3],
   ]);
 });
+
+test('a transaction that has lost its pin fails, and never sees a part of its snapshot', async () => {
+  const { warehouse, table } = await stock();
+  await table.insert(rows(1));
+  await table.insert(rows(2));
+  const tx = await warehouse.begin();
+  const mine = await tx.openTable('t');
+  await mine.insert(rows(3));
+  warehouse.clock.advance(HOUR_MS);
+  await warehouse.upkeep.runDue();
+  await table.compact('major');
+  warehouse.clock.advance(25 * HOUR_MS);
+  await warehouse.upkeep.runDue();
+  await expect(mine.delete()).rejects.toMatchObject({ code: 'ABORTED' });
+});

@@ -25,6 +25,8 @@ export interface Pin {
   readonly table: StoredTable;
   readonly version: number;
   readonly tick: number;
+  /** Fails once the pin is lost, since the cleaner may then have forgotten some of its directories. */
+  checkHeld?(db: Db): Promise<void>;
 }
 
 async function directoriesAt(db: Db, pin: Pin, folders: readonly string[]): Promise<DirectoryRow[]> {
@@ -66,6 +68,7 @@ export async function readSnapshot(context: Context, pin: Pin, filter?: Expressi
     : [{ name: '', folder: '' }];
   const names = new Map(prune(context, table, all, filter).map(({ name, folder }) => [folder, name]));
   const { rows, later } = await context.store.read(async (db) => {
+    await pin.checkHeld?.(db);
     const rows = await directoriesAt(db, pin, [...names.keys()]);
     const reachesPast = rows.some((row) => row.last_version > version);
     return { rows, later: reachesPast ? await writeIdsAfter(db, table.id, version) : [] };

@@ -188,7 +188,7 @@ export class Txn {
     }
     if (version === undefined) throw conflictIn(table, '', 'it has no version as old as this transaction');
     await db.insertInto('pins').values({ transaction_id: this.id, table_id: table.id, tick, version }).execute();
-    return { table: await tableAt(db, table, version), version, tick };
+    return { table: await tableAt(db, table, version), version, tick, checkHeld: (later) => this.#checkRecord(later) };
   }
 
   #leavesFiles(): boolean {
