@@ -38,7 +38,9 @@ async function withExisting<T>(flags: WarehouseFlags, work: (warehouse: Warehous
 
 /** `skep check`: lists what is wrong, and fails if anything is. */
 export async function check(flags: WarehouseFlags & { readonly repair?: boolean }): Promise<void> {
-  const { tablesChecked, filesChecked, problems } = await withExisting(flags, (warehouse) => warehouse.check(flags));
+  const { tablesChecked, filesChecked, problems } = await withExisting(flags, (warehouse) =>
+    warehouse.check({ repair: flags.repair }),
+  );
   for (const { kind, table, path, message } of problems)
     await print(`${[kind, table, path, message].map(visible).join('\t')}\n`);
   say(
