@@ -7,9 +7,18 @@ import { type BlockCodec, checkInflatedSize } from './codec.ts';
 const MOST_LENGTH_BYTES = 5;
 /** The densest element is a copy of 64 bytes, stored in 3. */
 const MOST_EXPANSION = 22;
+/** The tag for literal bytes whose number, less one, follows in four bytes. */
+const LONG_LITERAL = 63 << 2;
 
 function lengthPrefix(byteLength: number): number[] {
   return byteLength < 0x80 ? [byteLength] : [byteLength | 0x80, ...lengthPrefix(byteLength >>> 7)];
+}
+
+/** What makes bytes a Snappy block as they are: their length, and a tag that says they are all literal. */
+export function snappyLiteralPrefix(byteLength: number): Uint8Array {
+  const prefix = Buffer.from([...lengthPrefix(byteLength), LONG_LITERAL, 0, 0, 0, 0]);
+  prefix.writeUInt32LE(byteLength - 1, prefix.length - 4);
+  return prefix;
 }
 
 function damaged(): SkepError {

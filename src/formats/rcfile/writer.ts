@@ -3,13 +3,13 @@ import { Arena } from '../batch/arena.ts';
 import { Batch } from '../batch/batch.ts';
 import { totalLength } from '../batch/concat.ts';
 import { ByteWriter } from '../binary/byte-writer.ts';
-import { appendChunk, CHUNK_BYTES, CHUNK_ROWS, type EncodedChunk } from '../binary/chunk.ts';
+import type { EncodedChunk } from '../binary/chunk.ts';
 import { SYNC_BYTES } from '../binary/file-cursor.ts';
 import { loadHadoopCodec } from '../compression/hadoop.ts';
 import { SkepError } from '../errors.ts';
-import { ChunkedWriter } from '../files/chunked-writer.ts';
 import type { FormatWriteOptions, FormatWriter } from '../files/format.ts';
-import { codecOption, type Header, headerBytes, metadataOption, syncMarker } from '../sequence/header.ts';
+import { codecOption, type Header, metadataOption, syncMarker } from '../sequence/header.ts';
+import { startFile } from '../sequence/start-file.ts';
 import type { OutputFile } from '../storage/storage.ts';
 import { job } from '../workers/job.ts';
 import { COLUMN_COUNT_KEY } from './reader.ts';
@@ -72,14 +72,8 @@ export async function createRcWriter(output: OutputFile, options: FormatWriteOpt
       'Hive finds no rows in an RCFile compressed with bzip2, so choose another codec',
     );
   }
-  await output.write([headerBytes(header)]);
-  return new ChunkedWriter<EncodedChunk>({
-    chunkBytes: CHUNK_BYTES,
-    expandsDictionaries: true,
-    chunkRows: CHUNK_ROWS,
+  return startFile(output, header, {
     threads: options.threads,
     encode: (batches, bytes) => job(import.meta.url, encodeRowGroup, { batches, header, options }, { bytes }),
-    append: (chunk) => appendChunk(output, chunk),
-    async finish() {},
   });
 }

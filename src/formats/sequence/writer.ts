@@ -5,20 +5,20 @@ import type { BytesColumn, Column } from '../batch/column.ts';
 import { constantColumn } from '../batch/scalar.ts';
 import { BINARY, STRING } from '../batch/types.ts';
 import { ByteWriter } from '../binary/byte-writer.ts';
-import { appendChunk, CHUNK_BYTES, CHUNK_ROWS, type EncodedChunk } from '../binary/chunk.ts';
+import type { EncodedChunk } from '../binary/chunk.ts';
 import { SYNC_BYTES } from '../binary/file-cursor.ts';
 import type { BlockCodec } from '../compression/codec.ts';
 import { loadHadoopCodec } from '../compression/hadoop.ts';
 import { SkepError } from '../errors.ts';
-import { ChunkedWriter } from '../files/chunked-writer.ts';
 import type { FormatWriteOptions, FormatWriter } from '../files/format.ts';
 import { serdeNamed } from '../files/registry.ts';
 import { openEncoder, resolveSchema } from '../serde/records.ts';
 import type { OutputFile } from '../storage/storage.ts';
 import { lineLayout } from '../text/options.ts';
 import { job } from '../workers/job.ts';
-import { codecOption, type Header, headerBytes, metadataOption, syncMarker } from './header.ts';
+import { codecOption, type Header, metadataOption, syncMarker } from './header.ts';
 import type { SequenceOptions } from './reader.ts';
+import { startFile } from './start-file.ts';
 import { BYTES_CLASS, encodeWritables, TEXT_CLASS, writableOfType } from './writables.ts';
 
 type Options = SequenceOptions & FormatWriteOptions;
@@ -133,14 +133,8 @@ export async function createSequenceWriter(output: OutputFile, given: Options): 
     metadata: metadataOption(options.metadata),
     sync: randomBytes(SYNC_BYTES),
   };
-  await output.write([headerBytes(header)]);
-  return new ChunkedWriter<EncodedChunk>({
-    chunkBytes: CHUNK_BYTES,
-    expandsDictionaries: true,
-    chunkRows: CHUNK_ROWS,
+  return startFile(output, header, {
     threads: options.threads,
     encode: (batches, bytes) => job(import.meta.url, encodeRecords, { batches, header, options }, { bytes }),
-    append: (chunk) => appendChunk(output, chunk),
-    async finish() {},
   });
 }

@@ -4,6 +4,7 @@ import { crc32 } from 'node:zlib';
 import type { Arena } from '../../batch/arena.ts';
 import { concatBytes, totalLength } from '../../batch/concat.ts';
 import type { BlockCodec } from '../../compression/codec.ts';
+import { snappyLiteralPrefix } from '../../compression/snappy.ts';
 import { heap } from '../../kernels/heap.ts';
 import { heapBytes, type Scratch } from '../../kernels/scratch.ts';
 import { encodeCompact } from '../../thrift/compact.ts';
@@ -18,8 +19,6 @@ const USEFUL_RATIO = 0.97;
 /** Below this size, trying costs too little to matter and tells too little about the next page. */
 const LEAST_TELLING_BYTES = 4 << 10;
 const FIRST_UNTRIED_PAGES = 3;
-/** Snappy's tag for literal bytes whose number, less one, follows in four bytes. */
-const SNAPPY_LONG_LITERAL = 63 << 2;
 
 export interface StoredPage {
   /** With the header. */
@@ -40,15 +39,6 @@ function join(parts: readonly Extent[], scratch: Scratch): Uint8Array {
     target += end - at;
   }
   return viewOf(joined);
-}
-
-/** What makes bytes a Snappy block as they are: their length, and a tag that says they are all literal. */
-function snappyLiteralPrefix(byteLength: number): Uint8Array {
-  const length: number[] = [];
-  for (let rest = byteLength; rest > 0; rest >>>= 7) length.push(rest < 0x80 ? rest : (rest & 0x7f) | 0x80);
-  const prefix = Buffer.from([...length, SNAPPY_LONG_LITERAL, 0, 0, 0, 0]);
-  prefix.writeUInt32LE(byteLength - 1, length.length + 1);
-  return prefix;
 }
 
 /** Writes the pages of one chunk. After each page that does not compress, it stores more and more without trying. */
