@@ -1,6 +1,6 @@
 // A file's CRC-32, and its values at the ends of equal blocks, by which any part of the file can be verified alone.
 
-import { crc32 } from 'node:zlib';
+import { crc32 } from '../../formats/binary/crc32.ts';
 import type { FileRecord } from '../layout/table.ts';
 
 /** A file up to this size is always fetched whole, so it needs no blocks. */

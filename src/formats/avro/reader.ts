@@ -1,12 +1,12 @@
 // Reading Avro's container: a header, then blocks of a count, a size, the records and a sync marker.
 
-import { crc32 } from 'node:zlib';
 import { Arena } from '../batch/arena.ts';
 import type { Batch } from '../batch/batch.ts';
 import { asBuffer, type Column, childrenOf } from '../batch/column.ts';
 import { findField, type Schema, type StructType } from '../batch/types.ts';
 import { ByteReader } from '../binary/byte-reader.ts';
 import { ColumnBuilder } from '../binary/column-builder.ts';
+import { crc32 } from '../binary/crc32.ts';
 import { FileCursor, NUMBER_BYTES, SYNC_BYTES, type SyncedPart, syncedParts } from '../binary/file-cursor.ts';
 import type { CodecName } from '../compression/codec.ts';
 import { loadCodec } from '../compression/codecs.ts';

@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { crc32 } from 'node:zlib';
 import { Arena } from '../batch/arena.ts';
 import type { Batch } from '../batch/batch.ts';
 import { structColumn } from '../batch/column.ts';
 import type { StructType } from '../batch/types.ts';
 import { ByteWriter } from '../binary/byte-writer.ts';
 import { appendChunk, CHUNK_BYTES, CHUNK_ROWS, type EncodedChunk } from '../binary/chunk.ts';
+import { crc32 } from '../binary/crc32.ts';
 import { SYNC_BYTES } from '../binary/file-cursor.ts';
 import type { CodecName } from '../compression/codec.ts';
 import { loadCodec } from '../compression/codecs.ts';

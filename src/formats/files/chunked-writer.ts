@@ -1,8 +1,8 @@
 import { Batch } from '../batch/batch.ts';
 import { expandedBytesOf } from '../encode/expanded-bytes.ts';
 import { type Job, runHere } from '../workers/job.ts';
-import { runInPool, threadCount, worthThreads } from '../workers/pool.ts';
-import { SharedCopies } from '../workers/shared-copies.ts';
+import { threadCount, worthThreads } from '../workers/pool.ts';
+import { type HasArena, rowsToShareAtOnce, SharedCopies } from '../workers/shared-copies.ts';
 import type { FormatWriter } from './format.ts';
 
 /** Small batches are joined once there are this many, so that overhead follows the rows and not the calls. */
@@ -20,7 +20,7 @@ export interface ChunkEncoding<Encoded> {
   readonly threads?: number;
   /** The job that encodes one chunk. It owns the batches. Unless `threads` is 1, its output must not lie in their memory. */
   encode(batches: Batch[], bytes: number): Job<Encoded>;
-  /** Writes a chunk to the file. Called for one at a time, in order. */
+  /** Writes a chunk to the file. Called for one at a time, in order. Bytes in shared memory last only for the call. */
   append(encoded: Encoded): Promise<void>;
   /** Writes what follows the last chunk. */
   finish(): Promise<void>;
@@ -29,6 +29,7 @@ export interface ChunkEncoding<Encoded> {
 interface RunningChunk<Encoded> {
   readonly encoded: Promise<Encoded>;
   readonly bytes: number;
+  readonly copies: SharedCopies;
   /** Until the job has ended: resolves when it does. */
   busy: Promise<void> | undefined;
 }
@@ -39,7 +40,7 @@ function isCompact({ arena, byteLength }: Batch): boolean {
 }
 
 /** The writer of any format whose chunks can be encoded apart: it gathers rows and encodes chunks side by side. */
-export class ChunkedWriter<Encoded> implements FormatWriter {
+export class ChunkedWriter<Encoded extends HasArena> implements FormatWriter {
   readonly #encoding: ChunkEncoding<Encoded>;
   /** In file order. */
   readonly #running: RunningChunk<Encoded>[] = [];
@@ -68,8 +69,9 @@ export class ChunkedWriter<Encoded> implements FormatWriter {
       return;
     }
     const rowBytes = Math.max(1, this.#sizeOf(batch) / batch.numRows);
+    const pieceRows = Math.max(SMALL_BATCH_ROWS, rowsToShareAtOnce(batch));
     for (let start = 0; start < batch.numRows; ) {
-      const room = Math.min(Math.ceil((chunkBytes - this.#bytes) / rowBytes), chunkRows - this.#rows);
+      const room = Math.min(Math.ceil((chunkBytes - this.#bytes) / rowBytes), chunkRows - this.#rows, pieceRows);
       const piece = batch.slice(start, start + room);
       this.#hold(this.#copy(piece));
       start += piece.numRows;
@@ -92,7 +94,10 @@ export class ChunkedWriter<Encoded> implements FormatWriter {
   async abort(): Promise<void> {
     for (const batch of this.#takeHeld()) batch.release();
     this.#copies.release();
-    await Promise.allSettled(this.#running.splice(0).map((chunk) => chunk.encoded));
+    for (const { busy, copies } of this.#running.splice(0)) {
+      await busy;
+      copies.release();
+    }
   }
 
   #sizeOf({ columns, byteLength }: Batch): number {
@@ -140,7 +145,7 @@ export class ChunkedWriter<Encoded> implements FormatWriter {
     const inPool = (!isLast || this.#running.length > 0) && worthThreads(this.#bytesSoFar, this.#encoding);
     const threads = inPool ? threadCount(this.#encoding) : 0;
     while (inPool && this.#busyJobs().length >= threads) await Promise.race(this.#busyJobs());
-    this.#track(inPool ? runInPool(work, this.#encoding) : runHere(work), bytes, copies);
+    this.#track(inPool ? copies.runInPool(work, this.#encoding) : runHere(work), bytes, copies);
     // A thread that has ended its chunk gets the next before that one is written.
     const isOldestDue = (): boolean => this.#running.length > 2 * threads || !this.#running[0].busy;
     while (this.#running.length > 0 && isOldestDue()) await this.#appendOldest();
@@ -154,14 +159,17 @@ export class ChunkedWriter<Encoded> implements FormatWriter {
     // A failure surfaces when the chunk's turn comes.
     const end = (): void => {
       chunk.busy = undefined;
-      copies.release();
     };
-    const chunk: RunningChunk<Encoded> = { encoded, bytes, busy: encoded.then(end, end) };
+    const chunk: RunningChunk<Encoded> = { encoded, bytes, copies, busy: encoded.then(end, end) };
     this.#running.push(chunk);
   }
 
   async #appendOldest(): Promise<void> {
-    const [oldest] = this.#running.splice(0, 1);
-    await this.#encoding.append(await oldest.encoded);
+    const [{ encoded, copies }] = this.#running.splice(0, 1);
+    try {
+      await this.#encoding.append(await encoded);
+    } finally {
+      copies.release();
+    }
   }
 }

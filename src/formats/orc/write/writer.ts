@@ -87,7 +87,8 @@ export class OrcWriter implements FormatWriter {
     this.#numRows += information.numberOfRows;
     this.#arena.adopt(arena);
     this.#queue(chunks);
-    if (this.#fileBytes - this.#writtenBytes >= LEAST_WRITE_BYTES) await this.#writeQueued();
+    const isLent = chunks.some((chunk) => chunk.buffer instanceof SharedArrayBuffer);
+    if (isLent || this.#fileBytes - this.#writtenBytes >= LEAST_WRITE_BYTES) await this.#writeQueued();
   }
 
   async #writeTail(): Promise<void> {

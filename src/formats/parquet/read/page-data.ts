@@ -1,7 +1,7 @@
 // From a page as stored to its levels and values in the kernels' memory.
 
-import { crc32 } from 'node:zlib';
 import { asBuffer } from '../../batch/column.ts';
+import { crc32 } from '../../binary/crc32.ts';
 import type { BlockCodec } from '../../compression/codec.ts';
 import { loadCodec } from '../../compression/codecs.ts';
 import { withHadoopFrames } from '../../compression/hadoop-frames.ts';

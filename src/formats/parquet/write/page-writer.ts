@@ -1,8 +1,8 @@
 // From levels and values to a page as stored.
 
-import { crc32 } from 'node:zlib';
 import type { Arena } from '../../batch/arena.ts';
 import { concatBytes, totalLength } from '../../batch/concat.ts';
+import { crc32 } from '../../binary/crc32.ts';
 import type { BlockCodec } from '../../compression/codec.ts';
 import { snappyLiteralPrefix } from '../../compression/snappy.ts';
 import { heap } from '../../kernels/heap.ts';

@@ -30,6 +30,8 @@ export class ValueEncoder {
   readonly #settings: Settings;
   readonly #writer: ValueWriter;
   #dictionary: 'untried' | 'in use' | 'full' | 'rejected';
+  #triesDeltas: boolean;
+  readonly #physicalBytes: number;
   readonly bloomFilter: BloomFilterBuilder | undefined;
 
   /** `scratch` lasts as long as the chunk. */
@@ -37,6 +39,8 @@ export class ValueEncoder {
     this.#settings = settings;
     this.#writer = leaf.physical === 'BYTE_ARRAY' ? new BytesWriter(scratch) : new FixedWriter(leaf, scratch);
     this.#dictionary = settings.dictionary && leaf.physical !== 'BOOLEAN' ? 'untried' : 'rejected';
+    this.#triesDeltas = settings.deltaEncoding;
+    this.#physicalBytes = leaf.physicalBytes;
     this.bloomFilter = leaf.hasBloomFilter ? new BloomFilterBuilder(leaf.physicalBytes, scratch) : undefined;
   }
 
@@ -50,7 +54,7 @@ export class ValueEncoder {
     const coded = isOpen && this.#encodeCoded(values, count, share, scratch);
     if (coded) return coded;
     this.bloomFilter?.add(values.plain(), count);
-    return { ...this.#encodeDirectly(values), bounds: values.bounds(undefined) };
+    return { ...this.#encodeDirectly(values, count), bounds: values.bounds(undefined) };
   }
 
   /** The entries as a PLAIN page, if any page refers to them. */
@@ -94,12 +98,14 @@ export class ValueEncoder {
     const hasRoomToGrow = 2 * dictionaryBytes < this.#settings.dictionaryBytes;
     const isReused = hasRoomToGrow && dictionaryLength < MOST_DISTINCT_SHARE * count;
     const ownBytes = isReused ? dictionaryBytes * Math.min(1, EXPECTED_GROWTH * share) : dictionaryBytes;
-    return ownBytes + extentBytes(coded.parts) < extentBytes(this.#encodeDirectly(values).parts);
+    return ownBytes + extentBytes(coded.parts) < extentBytes(this.#encodeDirectly(values, count).parts);
   }
 
-  #encodeDirectly(values: PageValues): EncodedValues {
-    return (
-      (this.#settings.deltaEncoding ? values.deltas() : undefined) ?? { encoding: 'PLAIN', parts: [values.plain()] }
-    );
+  /** Once the differences between numbers take as much room as the numbers, the chunk goes on without them. */
+  #encodeDirectly(values: PageValues, count: number): EncodedValues {
+    const deltas = this.#triesDeltas ? values.deltas() : undefined;
+    const isTelling = deltas && this.#physicalBytes > 0 && count >= SAMPLE_ROWS;
+    if (isTelling && extentBytes(deltas.parts) >= count * this.#physicalBytes) this.#triesDeltas = false;
+    return deltas && this.#triesDeltas ? deltas : { encoding: 'PLAIN', parts: [values.plain()] };
   }
 }

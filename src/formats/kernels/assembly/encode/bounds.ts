@@ -21,9 +21,18 @@ function isWideLess(a: usize, b: usize): bool {
 export function minMaxWide(values: usize, count: i32, out: usize): void {
   let least = values;
   let greatest = values;
+  let leastHigh = load<i64>(values, 8);
+  let greatestHigh = leastHigh;
   for (let at = values, end = values + ((<usize>count) << 4); at < end; at += 16) {
-    if (inline.always(isWideLess(at, least))) least = at;
-    if (inline.always(isWideLess(greatest, at))) greatest = at;
+    const high = load<i64>(at, 8);
+    if (high > leastHigh && high < greatestHigh) continue;
+    if (inline.always(isWideLess(at, least))) {
+      least = at;
+      leastHigh = high;
+    } else if (inline.always(isWideLess(greatest, at))) {
+      greatest = at;
+      greatestHigh = high;
+    }
   }
   v128.store(out, v128.load(least));
   v128.store(out, v128.load(greatest), 16);
@@ -36,13 +45,21 @@ function floatBounds<T>(values: usize, count: i32, out: usize): bool {
   let lows = v128.splat<T>(<T>Infinity);
   let highs = v128.splat<T>(<T>-Infinity);
   let nans = i64x2.splat(0);
+  let anySign = nans;
+  let everySign = i64x2.splat(-1);
   for (let at = values; at < end; at += 16) {
     const lanes = v128.load(at);
     const isNan = v128.ne<T>(lanes, lanes);
     nans = v128.or(nans, isNan);
-    lows = v128.min<T>(lows, v128.bitselect(lows, lanes, isNan));
-    highs = v128.max<T>(highs, v128.bitselect(highs, lanes, isNan));
+    // These take one instruction each and pass over NaN, but cannot tell the zeros apart. The signs do that.
+    lows = v128.pmin<T>(lows, lanes);
+    highs = v128.pmax<T>(highs, lanes);
+    anySign = v128.or(anySign, v128.andnot(lanes, isNan));
+    everySign = v128.and(everySign, v128.or(lanes, isNan));
   }
+  const signs = v128.splat<T>(<T>-0.0);
+  lows = v128.or(lows, v128.and(anySign, signs));
+  highs = v128.and(highs, v128.or(everySign, v128.not(signs)));
   v128.store(out, lows);
   v128.store(out, highs, 16);
   let low: f64 = Infinity;
