@@ -1,5 +1,7 @@
 // Snappy's raw format: elements that are a literal or a copy, each led by a tag byte whose low two bits say which.
 
+import { MEASURED_BYTES, measureElements, PAIR_SIZES, SIZES } from './snappy-sizes';
+
 const LITERAL = 0;
 const COPY_WITH_LONG_OFFSET = 3;
 /** Literals longer than this keep their length in the bytes after the tag. */
@@ -30,30 +32,45 @@ function fillTags(): void {
   }
 }
 
+function shortOffset(source: u32, tag: u32): u32 {
+  return (<u32>load<u16>(source, 1) & <u32>load<u16>(8 * tag, TAGS)) | <u32>load<u16>(8 * tag, TAGS + 2);
+}
+
+/** Literals and copies alternate at random, so short ones of both kinds take one path, with no branch to mispredict. */
+function decodeShortElement(source: u32, tag: u32, offset: u32, target: u32): u32 {
+  const chosen = select<u32>(target - offset, source + 1, tag & 3);
+  const length = <u32>load<u8>(8 * tag, TAGS + 4);
+  const second = v128.load(chosen, 16);
+  v128.store(target, v128.load(chosen));
+  v128.store(target, second, 16);
+  return target + length;
+}
+
 /**
- * Literals and copies alternate at random, so short ones of both kinds take one path, with no branch to mispredict.
- * The caller's `sourceEnd` keeps the output in bounds. Far enough from `start`, no short offset can reach before it.
+ * Takes two elements a turn. The caller's `sourceEnd` keeps the output in bounds, and lies in what was `measured`.
+ * Unless it `isNear` to `start`, no short offset can reach before that.
  */
-function decodeShortElements(source: u32, sourceEnd: u32, target: u32, start: u32, isNearStart: bool): u32 {
-  let tag = <u32>load<u8>(source);
-  let afterTag = source + 1;
+function decodeShortElements(source: u32, sourceEnd: u32, measured: u32, target: u32, start: u32, isNear: bool): u32 {
+  const end = sourceEnd - measured;
+  let at = source - measured;
   do {
-    const offset = (<u32>load<u16>(afterTag) & <u32>load<u16>(8 * tag, TAGS)) | <u32>load<u16>(8 * tag, TAGS + 2);
-    const from = target - offset;
-    if (offset < <u32>load<i8>(8 * tag, TAGS + 5) || (isNearStart && from < start)) break;
-    const kind = tag & 3;
-    const chosen = select<u32>(from, afterTag, kind);
-    const length = <u32>load<u8>(8 * tag, TAGS + 4);
-    // Each tag waits for this sum. Written with `+ 1`, it would become one instruction that takes a cycle longer.
-    source = select<u32>(afterTag + kind, (tag >>> 2) - ~afterTag, kind);
-    // Every load comes before the stores, so that none waits to learn where those go.
+    const size = <u32>load<u8>(at, SIZES);
+    const pairSize = <u32>load<u8>(at, PAIR_SIZES);
+    source = measured + at;
+    at += pairSize;
+    let tag = <u32>load<u8>(source);
+    let offset = inline.always(shortOffset(source, tag));
+    if (offset < <u32>load<i8>(8 * tag, TAGS + 5) || (isNear && target - offset < start)) break;
+    target = inline.always(decodeShortElement(source, tag, offset, target));
+    source += size;
+    if (pairSize === size) continue;
+    if (at > end) break;
     tag = <u32>load<u8>(source);
-    afterTag = source + 1;
-    const second = v128.load(chosen, 16);
-    v128.store(target, v128.load(chosen));
-    v128.store(target, second, 16);
-    target += length;
-  } while (source < sourceEnd);
+    offset = inline.always(shortOffset(source, tag));
+    if (offset < <u32>load<i8>(8 * tag, TAGS + 5) || (isNear && target - offset < start)) break;
+    target = inline.always(decodeShortElement(source, tag, offset, target));
+    source = measured + at;
+  } while (at < end);
   stoppedAt = target;
   return source;
 }
@@ -104,6 +121,8 @@ export function decodeSnappy(source: u32, sourceEnd: u32, start: u32, end: u32):
   let target = start;
   let pairsDueAt = source;
   let pauseBytes: u32 = 1;
+  let measured = source;
+  let measuredEnd = source;
   while (source < sourceEnd) {
     if (source >= pairsDueAt) {
       const afterPairs = decodeNumberPairs(source, safeEndOf(source, sourceEnd, end - target), target, start);
@@ -114,10 +133,15 @@ export function decodeSnappy(source: u32, sourceEnd: u32, start: u32, end: u32):
       target = stoppedAt;
       if (source >= sourceEnd) break;
     }
-    const safeEnd = min(pairsDueAt, safeEndOf(source, sourceEnd, end - target));
+    if (source >= measuredEnd) {
+      measured = source;
+      measuredEnd = min(min(sourceEnd, pairsDueAt), source + MEASURED_BYTES);
+      measureElements(measured, measuredEnd);
+    }
+    const safeEnd = min(measuredEnd, safeEndOf(source, sourceEnd, end - target));
     if (target - start <= MOST_SHORT_OFFSET)
-      source = inline.always(decodeShortElements(source, safeEnd, target, start, true));
-    else source = inline.always(decodeShortElements(source, safeEnd, target, start, false));
+      source = inline.always(decodeShortElements(source, safeEnd, measured, target, start, true));
+    else source = inline.always(decodeShortElements(source, safeEnd, measured, target, start, false));
     target = stoppedAt;
     if (source >= sourceEnd || target > end) break;
     const tag = <u32>load<u8>(source);
@@ -133,8 +157,7 @@ export function decodeSnappy(source: u32, sourceEnd: u32, start: u32, end: u32):
       source += length;
     } else {
       const isLong = kind === COPY_WITH_LONG_OFFSET;
-      const stored = load<u32>(source, 1);
-      const offset = isLong ? stored : (stored & <u32>load<u16>(8 * tag, TAGS)) | <u32>load<u16>(8 * tag, TAGS + 2);
+      const offset = isLong ? load<u32>(source, 1) : inline.always(shortOffset(source, tag));
       if (offset - 1 >= target - start || length > end - target) return false;
       copyBack(target, offset, length);
       source += isLong ? 5 : 1 + kind;

@@ -3,9 +3,8 @@
 const FRAGMENT_BYTES: u32 = 1 << 16;
 const MOST_TABLE_BITS: u32 = 14;
 const TABLE = <u32>memory.data(2 << MOST_TABLE_BITS, 16);
-/** The search reads whole words, so it stops this far from the end. */
-const MARGIN_BYTES: u32 = 16;
-const LEAST_MATCH: u32 = 4;
+/** The search compares three whole words, so it stops this far from the end. */
+const MARGIN_BYTES: u32 = 24;
 
 /** Hashing six bytes finds fewer and longer matches than four, which is quicker to write and to read. */
 function slotOf(word: u64, shift: u64): u32 {
@@ -32,6 +31,14 @@ function writeCopy(target: u32, offset: u32, length: u32): u32 {
   return target + 3 - isShort;
 }
 
+/** Up to three words. The next search waits for this, and words give it sooner than a vector would. */
+function shortMatchLength(source: u32, earlier: u32, firstDiffering: u64): u32 {
+  const second = load<u64>(source, 8) ^ load<u64>(earlier, 8);
+  const third = load<u64>(source, 16) ^ load<u64>(earlier, 16);
+  const laterBits = select<u64>(64 + ctz(third), ctz(second), second === 0);
+  return <u32>select<u64>(64 + laterBits, ctz(firstDiffering), firstDiffering === 0) >>> 3;
+}
+
 function matchLength(source: u32, earlier: u32, end: u32): u32 {
   let length: u32 = 0;
   let differing: u32;
@@ -55,12 +62,14 @@ function encodeFragment(start: u32, end: u32, target: u32): u32 {
     const slot = inline.always(slotOf(word, shift));
     const earlier = start + <u32>load<u16>(slot);
     store<u16>(slot, source - start);
-    if (load<u32>(earlier) !== <u32>word) {
+    const differing = load<u64>(earlier) ^ word;
+    if (<u32>differing !== 0) {
       source += misses >>> 4;
       misses += misses >>> 4;
       continue;
     }
-    const length = LEAST_MATCH + inline.always(matchLength(source + LEAST_MATCH, earlier + LEAST_MATCH, end));
+    let length = inline.always(shortMatchLength(source, earlier, differing));
+    if (length === MARGIN_BYTES) length += inline.always(matchLength(source + length, earlier + length, end));
     target = inline.always(writeLiteral(target, written, source - written));
     target = inline.always(writeCopy(target, source - earlier, length));
     source += length;
