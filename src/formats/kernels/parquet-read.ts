@@ -8,6 +8,7 @@ interface ParquetReadKernels {
   startHybrid(state: number, source: number, end: number, width: number): void;
   startBits(state: number, source: number, end: number): void;
   readLevels(state: number, count: number, level: number, target: number): number;
+  readValidity(state: number, count: number, bitmap: number, first: number): number;
   readCodes(state: number, count: number, entries: number, target: number): number;
   readEntries(state: number, count: number, dictionary: number, entries: number, width: number, target: number): number;
 

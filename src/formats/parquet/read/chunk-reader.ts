@@ -1,4 +1,5 @@
 import type { Arena } from '../../batch/arena.ts';
+import { bitmapBytes } from '../../batch/bitmap.ts';
 import type { Column } from '../../batch/column.ts';
 import { isBytes } from '../../batch/types.ts';
 import { corrupt } from '../../errors.ts';
@@ -14,7 +15,7 @@ import { type Decompress, entryCount, openDataPage, pageContents } from './page-
 import type { Page, PageStream } from './page-stream.ts';
 import type { Leaf } from './schema.ts';
 import type { ValueReader } from './value-reader.ts';
-import type { Workspace } from './workspace.ts';
+import { hasBitLevels, type Workspace } from './workspace.ts';
 
 /** Repetition levels are decoded this far ahead, since only they tell where a row ends. */
 const LOOKAHEAD_ENTRIES = 8192;
@@ -23,10 +24,13 @@ export function valueReaderOf(leaf: Leaf, workspace: Workspace, scratch: Scratch
   return new (isBytes(leaf.decoded ?? leaf.type) ? BytesReader : FixedReader)(leaf, workspace, scratch);
 }
 
-function readLevels(state: number, count: number, highest: number, target: number): number {
-  const matches = parquetReadKernels().readLevels(state, count, highest, target);
+function checked(matches: number): number {
   if (matches < 0) throw corrupt('the levels of a page are damaged or too few');
   return matches;
+}
+
+function readLevels(state: number, count: number, highest: number, target: number): number {
+  return checked(parquetReadKernels().readLevels(state, count, highest, target));
 }
 
 /** Reads the rows of one column chunk in order. An entry is one pair of levels: a value, a null or an empty list. */
@@ -135,13 +139,22 @@ export class ChunkReader {
   }
 
   #gatherEntries(count: number): void {
-    const { definition } = this.#leaf;
-    const levels = this.#workspace.definitions.extend(this.#gatheredEntries, count);
-    const values = definition === 0 ? count : readLevels(this.#definitions, count, definition, levels);
+    const values = this.#readDefinitions(count);
     this.#values.gather(values);
     this.#gatheredEntries += count;
     this.#gatheredValues += values;
     this.#entriesInPage -= count;
+  }
+
+  /** Gives how many of the entries are values. */
+  #readDefinitions(count: number): number {
+    const { definition } = this.#leaf;
+    const first = this.#gatheredEntries;
+    if (definition === 0) return count;
+    if (!hasBitLevels(this.#leaf))
+      return readLevels(this.#definitions, count, definition, this.#workspace.definitions.extend(first, count));
+    const bitmap = this.#workspace.bitmap.reserve(bitmapBytes(first + count), bitmapBytes(first));
+    return checked(parquetReadKernels().readValidity(this.#definitions, count, bitmap, first));
   }
 
   /** Moves to the next data page, if there is one. It is not decoded if `entriesToSkip` covers all of it. */

@@ -19,11 +19,17 @@ export function fullSlots(length: number): Slots {
   return { length, count: length, validity: null, validityAddress: 0 };
 }
 
+/** Whether a leaf's definition levels are gathered as a bitmap, which is then its validity. */
+export function hasBitLevels({ definition, listRepetition }: Levels): boolean {
+  return definition === 1 && listRepetition === 0;
+}
+
 /** Where one leaf's share of a batch is gathered from its pages. Leaves take turns, so it stays in the cache. */
 export class Workspace {
   /** A byte for each entry. */
   readonly definitions: Region;
   readonly repetitions: Region;
+  readonly bitmap: Region;
   /** Values that are not null: fixed ones, or the data of byte arrays. */
   readonly values: Region;
   readonly lengths: Region;
@@ -31,10 +37,10 @@ export class Workspace {
   readonly offsets: Region;
   readonly #spread: Region;
   readonly #slotLevels: Region;
-  readonly #bitmap: Region;
   #entries = 0;
   #hasLists = false;
-  #isAllDefined = true;
+  #values = 0;
+  #hasBitLevels = false;
 
   constructor(scratch: Scratch) {
     this.definitions = new Region(scratch);
@@ -45,14 +51,15 @@ export class Workspace {
     this.codes = new Region(scratch);
     this.#spread = new Region(scratch);
     this.#slotLevels = new Region(scratch);
-    this.#bitmap = new Region(scratch);
+    this.bitmap = new Region(scratch);
   }
 
   /** Says what the levels now describe. They serve that leaf and every column around it. */
   setLevels(leaf: Levels, entries: number, values: number): void {
     this.#entries = entries;
     this.#hasLists = leaf.listRepetition > 0;
-    this.#isAllDefined = values === entries;
+    this.#values = values;
+    this.#hasBitLevels = hasBitLevels(leaf);
   }
 
   slots({ definition, listDefinition, listRepetition }: Levels, arena: Arena): Slots {
@@ -71,8 +78,9 @@ export class Workspace {
         levels,
       );
     }
-    const bitmap = this.#bitmap.reserve(bitmapBytes(length));
-    const count = this.#isAllDefined ? length : kernels.levelsToBitmap(levels, length, definition, bitmap);
+    if (definition === 0 || this.#values === this.#entries) return fullSlots(length);
+    const bitmap = this.bitmap.reserve(bitmapBytes(length));
+    const count = this.#hasBitLevels ? this.#values : kernels.levelsToBitmap(levels, length, definition, bitmap);
     if (count === length) return fullSlots(length);
     return { length, count, validity: copyBytesOut(bitmap, bitmapBytes(length), arena), validityAddress: bitmap };
   }

@@ -8,7 +8,7 @@ const PIECE_VALUES = 1024;
 const piece = memory.data(4 * PIECE_VALUES + 64, 16);
 
 @unmanaged
-class Hybrid {
+export class Hybrid {
   /** The next byte: of a packed run while it lasts, else of a run's header. */
   at: usize;
   end: usize;
@@ -42,7 +42,7 @@ function startPackedRun(state: Hybrid, groups: u32): void {
   state.bit = 0;
 }
 
-function nextRun(state: Hybrid): bool {
+export function nextRun(state: Hybrid): bool {
   while (state.left === 0) {
     let header: u32 = 0;
     for (let shift: u32 = 0, byte: u32 = 0x80; byte >= 0x80; shift += 7) {
@@ -65,7 +65,7 @@ function nextRun(state: Hybrid): bool {
   return true;
 }
 
-function advance(state: Hybrid, packedValues: i32): void {
+export function advance(state: Hybrid, packedValues: i32): void {
   const bits = state.bit + <u32>packedValues * state.width;
   state.at += bits >> 3;
   state.bit = bits & 7;

@@ -11,3 +11,4 @@ export {
 export { deltaCount, readDeltas } from './delta';
 export { readCodes, readEntries, readLevels, startBits, startHybrid } from './hybrid';
 export { entriesOfRows, levelsToBitmap, listOffsets, rowsStarted, slotLevels } from './levels';
+export { readValidity } from './validity';
