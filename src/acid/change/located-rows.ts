@@ -3,7 +3,7 @@
 import type { Batch } from '../../formats/batch/batch.ts';
 import type { Column, DictionaryColumn, StructColumn } from '../../formats/batch/column.ts';
 import { decodeStrings } from '../../formats/rows/strings.ts';
-import { readLong, wordsOf } from '../rows/identities.ts';
+import { wordsOf } from '../rows/identities.ts';
 import { type RowSet, RowSetBuilder } from '../rows/row-set.ts';
 
 export type RowsByPartition = ReadonlyMap<string, RowSet>;
@@ -13,17 +13,24 @@ export function keysOf(matched: Batch): readonly Column[] {
   return (matched.columns[0] as StructColumn).children;
 }
 
+function endOfRun(codes: Int32Array, start: number): number {
+  let end = start + 1;
+  while (end < codes.length && codes[end] === codes[start]) end++;
+  return end;
+}
+
 export class LocatedRows {
   readonly #builders = new Map<string, RowSetBuilder>();
 
   /** The batch starts with LOCATION_FIELDS. False if one of its rows was already there, or comes twice. */
   add(matched: Batch): boolean {
-    const [writeIds, bucketFields, rowIds] = keysOf(matched).map(wordsOf);
+    const keys = keysOf(matched).map(wordsOf);
     const { codes, dictionary } = matched.columns[1] as DictionaryColumn;
     const builders = decodeStrings(dictionary).map((partition) => this.#builderOf(partition));
     let allNew = true;
-    for (let row = 0; row < matched.numRows; row++) {
-      allNew = builders[codes[row]].add(readLong(writeIds, row), bucketFields[row], readLong(rowIds, row)) && allNew;
+    for (let start = 0, end = 0; start < matched.numRows; start = end) {
+      end = builders.length === 1 ? matched.numRows : endOfRun(codes, start);
+      allNew = builders[codes[start]].addKeys(keys, start, end) && allNew;
     }
     return allNew;
   }

@@ -84,6 +84,7 @@ export class RowChanges {
   /** The rows that earlier statements of this transaction wrote, as updates or as inserts. */
   #ownRows(matched: Batch, updated: boolean): Int32Array {
     const [writeIds, bucketFields] = keysOf(matched).map(wordsOf);
+    if (!writeIds.includes(this.#writeId | 0)) return new Int32Array();
     const rows = matched.arena.int32(matched.numRows);
     let count = 0;
     for (let row = 0; row < matched.numRows; row++) {

@@ -3,6 +3,7 @@
 import { groupBy, sumOf } from '../../formats/group.ts';
 import { sharedMemory } from '../../formats/workers/shared-memory.ts';
 import { compareKeys, type RowKey } from '../layout/table.ts';
+import { readLong } from './identities.ts';
 
 export const PAGE_ROWS = 4096;
 const PAGE_WORDS = PAGE_ROWS / 32;
@@ -166,6 +167,19 @@ export class RowSetBuilder {
     return this.#words[index] !== before;
   }
 
+  /** The same for rows `start` up to `end` of key columns. Whether all are new. */
+  addKeys(keys: readonly Int32Array[], start: number, end: number): boolean {
+    const [writeIds, bucketFields, rowIds] = keys;
+    let seenBits = 0;
+    for (let row = start; row < end; ) {
+      const page = this.#pages.pageOf(readLong(writeIds, row), bucketFields[row], readLong(rowIds, row));
+      const pageEnd = endOfPage(writeIds, bucketFields, rowIds, row, end);
+      seenBits |= setBits(this.#words, page, rowIds, row, pageEnd);
+      row = pageEnd;
+    }
+    return seenBits === 0;
+  }
+
   addPages(pages: Iterable<[RowKey, Int32Array]>): this {
     for (const [key, added] of pages) {
       const usedWords = this.#usedWords;
@@ -204,6 +218,29 @@ export class RowSetBuilder {
     this.#usedWords += PAGE_WORDS;
     return this.#usedWords - PAGE_WORDS;
   }
+}
+
+/** The first row after `start` that lies in another page. These loops stand alone, since V8 compiles small ones sooner. */
+function endOfPage(writeIds: Int32Array, fields: Int32Array, rowIds: Int32Array, start: number, end: number): number {
+  const first = 2 * start;
+  let row = start + 1;
+  for (let at = 2 * row; row < end; row++, at += 2) {
+    const otherWriter = (writeIds[at] ^ writeIds[first]) | (writeIds[at + 1] ^ writeIds[first + 1]);
+    const otherPage = ((rowIds[at] ^ rowIds[first]) & -PAGE_ROWS) | (rowIds[at + 1] ^ rowIds[first + 1]);
+    if ((otherWriter | otherPage | (fields[row] ^ fields[start])) !== 0) break;
+  }
+  return row;
+}
+
+/** Gives 0 if none of the bits was set before. */
+function setBits(words: Int32Array, page: number, rowIds: Int32Array, start: number, end: number): number {
+  let seenBits = 0;
+  for (let row = start; row < end; row++) {
+    const bit = rowIds[2 * row] & (PAGE_ROWS - 1);
+    seenBits |= words[page + (bit >>> 5)] & (1 << bit);
+    words[page + (bit >>> 5)] |= 1 << bit;
+  }
+  return seenBits;
 }
 
 function addBits(words: Int32Array, start: number, added: Int32Array, from = 0): void {
