@@ -15,17 +15,29 @@ const manifest = createRequire(import.meta.url)('../package.json');
 /** A chunk is its roots and all that they import, less what an earlier chunk has. The rest is split as it is used. */
 const CHUNK_ROOTS = {
   worker: 'formats/workers/serve.ts',
-  // With the small modules that SQL shares with a format, which would otherwise bring that format's chunk along.
-  formats: ['formats/index.ts', 'formats/encode/bounds.ts', 'formats/encode/dense.ts', 'formats/serde/records.ts'],
+  // With the small modules that others share with a format, which would otherwise bring that format's chunk along.
+  formats: [
+    'formats/index.ts',
+    'formats/binary/crc32.ts',
+    'formats/encode/bounds.ts',
+    'formats/encode/dense.ts',
+    'formats/encode/dictionary.ts',
+    'formats/encode/setting-reader.ts',
+    'formats/keys/sort.ts',
+    'formats/serde/records.ts',
+    'formats/storage/ranges.ts',
+    'sql-methods.ts',
+  ],
   'orc-read': 'formats/orc/format.ts',
   'orc-write': 'formats/orc/write/writer.ts',
   'parquet-read': 'formats/parquet/format.ts',
   'parquet-write': 'formats/parquet/write/writer.ts',
   text: 'formats/text/format.ts',
   acid: 'acid/index.ts',
-  catalog: ['catalog/index.ts', 'sql-methods.ts'],
+  catalog: 'catalog/index.ts',
   sql: 'sql/index.ts',
   command: ['cli/print-rows.ts', 'cli/storage.ts'],
+  'command-warehouse': 'cli/warehouse.ts',
   'command-sql': 'cli/sql.ts',
 };
 

@@ -1,10 +1,11 @@
 import { corrupt, messageOf, SkepError } from '../errors.ts';
 import { checkLimit } from '../limits.ts';
 import type { BlockCodec, CodecName } from './codec.ts';
+import { snappyCodec } from './snappy.ts';
 
 // Each library loads on first use, since start-up time counts.
 const LOADERS: Record<CodecName, () => Promise<BlockCodec>> = {
-  snappy: async () => (await import('./snappy.ts')).snappyCodec,
+  snappy: async () => snappyCodec,
   lz4: async () => (await import('./lz4.ts')).lz4Codec,
   'lz4-frame': async () => (await import('./lz4.ts')).lz4FrameCodec,
   deflate: async () => (await import('./zlib.ts')).deflateCodec,

@@ -4,42 +4,31 @@ import type { Handlers, Outcome, Run } from './run.ts';
 
 type Handler = (run: Run, statement: Statement) => Promise<Outcome | undefined>;
 
-// A command that only queries loads none of these.
-const otherHandlers = async (): Promise<Handlers<Exclude<Statement['kind'], keyof typeof QUERIES>>> => {
-  const [
-    insert,
-    change,
-    load,
-    databases,
-    create,
-    alter,
-    transactions,
-    show,
-    describe,
-    functions,
-    analyze,
-    exports,
-    streams,
-    explain,
-  ] = await Promise.all([
-    import('./insert.ts'),
-    import('./change.ts'),
-    import('./load.ts'),
-    import('./databases.ts'),
-    import('./create.ts'),
-    import('./alter.ts'),
-    import('./transactions.ts'),
-    import('./show.ts'),
-    import('./describe.ts'),
-    import('./functions.ts'),
-    import('./analyze.ts'),
-    import('./export.ts'),
-    import('./streams.ts'),
-    import('./explain.ts'),
-  ]);
+type WriteKind = 'insert' | 'update' | 'delete' | 'merge';
+
+// Start-up time counts, so a command that only queries loads neither group, and one that only writes loads the first.
+const writeHandlers = async (): Promise<Handlers<WriteKind>> => {
+  const [insert, change] = await Promise.all([import('./insert.ts'), import('./change.ts')]);
+  return { ...insert.INSERTS, ...change.CHANGES };
+};
+
+const otherHandlers = async (): Promise<Handlers<Exclude<Statement['kind'], keyof typeof QUERIES | WriteKind>>> => {
+  const [load, databases, create, alter, transactions, show, describe, functions, analyze, exports, streams, explain] =
+    await Promise.all([
+      import('./load.ts'),
+      import('./databases.ts'),
+      import('./create.ts'),
+      import('./alter.ts'),
+      import('./transactions.ts'),
+      import('./show.ts'),
+      import('./describe.ts'),
+      import('./functions.ts'),
+      import('./analyze.ts'),
+      import('./export.ts'),
+      import('./streams.ts'),
+      import('./explain.ts'),
+    ]);
   return {
-    ...insert.INSERTS,
-    ...change.CHANGES,
     ...load.LOADS,
     ...databases.DATABASES,
     ...create.CREATIONS,
@@ -55,10 +44,18 @@ const otherHandlers = async (): Promise<Handlers<Exclude<Statement['kind'], keyo
   };
 };
 
-let loaded: ReturnType<typeof otherHandlers> | undefined;
+let writes: ReturnType<typeof writeHandlers> | undefined;
+let others: ReturnType<typeof otherHandlers> | undefined;
+
+async function handlersFor(kind: Statement['kind']): Promise<Record<string, unknown>> {
+  if (kind in QUERIES) return QUERIES;
+  writes ??= writeHandlers();
+  if (kind in (await writes)) return writes;
+  others ??= otherHandlers();
+  return others;
+}
 
 export async function runStatement(run: Run, statement: Statement): Promise<Outcome> {
-  if (!(statement.kind in QUERIES)) loaded ??= otherHandlers();
-  const handlers: Record<string, unknown> = statement.kind in QUERIES ? QUERIES : { ...(await loaded) };
+  const handlers = await handlersFor(statement.kind);
   return (await (handlers[statement.kind] as Handler)(run, statement)) ?? {};
 }
