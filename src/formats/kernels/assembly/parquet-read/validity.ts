@@ -1,6 +1,5 @@
 // Where the highest definition level is 1, the levels are the validity bitmap, and need not become bytes first.
 
-// biome-ignore lint/style/useImportType: AssemblyScript has no such syntax.
 import { advance, Hybrid, nextRun } from './hybrid';
 
 /** With the 7 bits that may come before them in their byte, this many fit one word. */
