@@ -226,6 +226,10 @@ describe('ordinary tables', () => {
       'n=17/s=a_b',
       'n=7/s=axb',
       'n=.5/s=c',
+      'n=00/s=c',
+      'n=-0/s=c',
+      'n=+0.9/s=c',
+      'n=10/s=c',
     ];
     const location = folderWith(Object.fromEntries(folders.map((folder, id) => [`${folder}/a`, `${id}\n`])));
     const { table } = await stock({
@@ -240,7 +244,7 @@ describe('ordinary tables', () => {
     const found = async (where) => (await table.scan({ where }).toArray()).map(({ id }) => id).sort();
     expect(await found(call('and', [is('n', 7), isAB]))).toEqual([0, 1, 2, 3]);
     expect(await found(isAB)).toEqual([0, 1, 2, 3, 4]);
-    expect(await found(is('n', 0))).toEqual([6]);
+    expect(await found(is('n', 0))).toEqual([6, 7, 8, 9]);
     const isLong = call('=', [column('s', STRING), literal(STRING, Buffer.alloc(60_000, 'a'))]);
     expect(await found(isLong)).toEqual([]);
   });

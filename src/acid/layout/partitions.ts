@@ -87,23 +87,27 @@ export function decidedByPartition(keys: readonly Field[], condition: Expression
   return paths.length > 0 && paths.every(([name]) => findField(keys, name) >= 0) && !isVolatile(condition);
 }
 
+/** The ways in which a value of zero can begin, as in `00`, `-0` and `.5`. */
+const STARTS_OF_ZERO = ['=0', '=+', '=-', '=.', '= '];
+
 /**
- * A part of a key's value that each unescaped spelling of it has, as `007` and `+7.0` have `7`. It is short, since
+ * Texts of which each unescaped spelling of a key's value has one, as `007` and `+7.0` have `7`. They are short, since
  * SQLite limits the length of a pattern.
  */
-function textInEverySpelling({ type }: Field, value: Scalar | null): string | undefined {
+function textsOfSpellings({ type }: Field, value: Scalar | null): string[] | undefined {
   if (value === null) return undefined;
-  if (isInteger(type)) return /[1-9]\d*/.exec(String(value))?.[0];
+  if (isInteger(type)) return /[1-9]\d*/.exec(String(value))?.slice() ?? STARTS_OF_ZERO;
   return type.kind === 'string'
-    ? /[\w.-]{1,256}/.exec(asBuffer(value as Uint8Array).toString('latin1'))?.[0]
+    ? /[\w.-]{1,256}/.exec(asBuffer(value as Uint8Array).toString('latin1'))?.slice()
     : undefined;
 }
 
-/** Texts that a partition's name must hold, unless it has an escape, if a row in it is to pass the filter. */
-export function requiredTexts(keys: readonly Field[], filter: Expression): string[] {
+/** If a row in a partition is to pass the filter, its name must have an escape, or one text of each of these lists. */
+export function requiredTexts(keys: readonly Field[], filter: Expression): string[][] {
   return keys.flatMap((key) => {
     const values = pinnedValues(filter, key.name);
-    return (values?.length === 1 && textInEverySpelling(key, values[0])) || [];
+    const texts = values?.length === 1 && textsOfSpellings(key, values[0]);
+    return texts ? [texts] : [];
   });
 }
 

@@ -52,13 +52,13 @@ export function ownFormat(own: TableDefinition, table: TableDefinition): string 
 
 /**
  * The partitions of a version, sorted by name. The default is the latest. It may leave out those whose names have no
- * escape and lack one of `texts`.
+ * escape and lack all of one list in `texts`.
  */
 export function partitionsAt(
   db: Db,
   tableId: number,
   version = NEVER - 1,
-  texts: readonly string[] = [],
+  texts: readonly string[][] = [],
 ): Promise<PartitionPlace[]> {
   return db
     .selectFrom('partitions')
@@ -67,8 +67,10 @@ export function partitionsAt(
     .where('since_version', '<=', version)
     .where('until_version', '>', version)
     .$if(texts.length > 0, (query) =>
-      query.where(({ and, eb }) =>
-        and(texts.map((text) => eb('name', 'like', `%${text}%`))).or(sql<boolean>`name like ${'%!%%'} escape '!'`),
+      query.where(({ and, or, eb }) =>
+        and(texts.map((list) => or(list.map((text) => eb('name', 'like', `%${text}%`))))).or(
+          sql<boolean>`name like ${'%!%%'} escape '!'`,
+        ),
       ),
     )
     .orderBy('name')

@@ -59,7 +59,7 @@ export function writeIdsWithout(table: StoredTable, hidden: readonly number[]): 
   return { ...ALL_WRITE_IDS, open: hidden, aborted: JSON.parse(table.void_write_ids) };
 }
 
-function textsOf({ definition }: StoredTable, filter: Expression | undefined): string[] {
+function textsOf({ definition }: StoredTable, filter: Expression | undefined): string[][] {
   return filter ? requiredTexts(definition.partitionColumns, filter) : [];
 }
 

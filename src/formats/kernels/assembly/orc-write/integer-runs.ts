@@ -9,7 +9,6 @@ import {
   writePatchedBase,
   writeSequence,
 } from './run-forms';
-// biome-ignore lint/style/useImportType: AssemblyScript has no type imports.
 import { FORM_DELTA, FORM_PATCHED_BASE, isSafeForDeltas, Survey, survey } from './survey';
 
 /** A sequence of this many values is worth a run of its own at any width. */
