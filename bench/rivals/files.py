@@ -1,4 +1,4 @@
-"""Times Arrow's C++ libraries and DuckDB: files.py read FILE THREADS, or files.py write ARROW_FILE THREADS OUTPUT."""
+"""Times Arrow's C++ libraries and DuckDB: files.py read FILE THREADS, or files.py write ARROW_FILE THREADS OUTPUT COPIES."""
 import os, sys
 from concurrent.futures import ThreadPoolExecutor
 import duckdb, pyarrow as pa, pyarrow.csv as csv, pyarrow.json as json, pyarrow.orc as orc, pyarrow.parquet as pq
@@ -38,8 +38,8 @@ def read():
         timed("Arrow CSV", lambda: csv.read_csv(path, *options))
 
 
-def write(out):
-    table = pa.ipc.open_file(pa.OSFile(path)).read_all()
+def write(out, copies=1):
+    table = pa.concat_tables([pa.ipc.open_file(pa.OSFile(path)).read_all()] * int(copies))
     writes = lambda rival, work: timed(rival, work, 2, lambda: os.path.getsize(out))
     if out.endswith(".orc"):
         writes("ORC C++", lambda: orc.write_table(table, out, compression="snappy", compression_block_size=256 << 10, dictionary_key_size_threshold=0.8))
@@ -53,4 +53,4 @@ def write(out):
         writes("DuckDB", lambda: duckdb.from_arrow(table).write_csv(out, sep="|", header=False))
 
 
-read() if action == "read" else write(sys.argv[4])
+read() if action == "read" else write(*sys.argv[4:])

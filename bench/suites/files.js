@@ -20,8 +20,8 @@ export function rowsOf(name, rows) {
   return Math.ceil(rows * (SHARES[name] ?? UNTUNED_SHARES[name]));
 }
 
-function rivals(action, input, threads, output) {
-  const args = [action, input, threads, ...(output ? [output] : [])];
+function rivals(action, input, threads, output, copies) {
+  const args = [action, input, threads, ...(output ? [output, copies] : [])];
   const isParquet = (output ?? input).endsWith('.parquet');
   return [...python('py', 'files', ...args), ...(isParquet ? python('polars', 'polars_files', ...args) : [])];
 }
@@ -36,13 +36,20 @@ export function reading({ folder }, data, extension, threads, target) {
   return { ours, rivals: rivals('read', input, threads), target };
 }
 
-function writing({ folder }, data, extension, threads, target) {
+/** It writes the rows `copies` times over, and `expected` holds what that gives. */
+export function writing({ folder }, data, extension, threads, target, { copies = 1, expected = data } = {}) {
   const output = join(folder, `written.${extension}`);
   const writeOptions = extension === 'tbl' ? TEXT : {};
-  const [{ seconds, bytes }] = skep('files', 'write', { input: `${data}.arrow`, output, threads, writeOptions });
-  checkRows(output, `${data}.parquet`);
+  const [{ seconds, bytes }] = skep('files', 'write', {
+    input: `${data}.arrow`,
+    output,
+    threads,
+    writeOptions,
+    copies,
+  });
+  checkRows(output, `${expected}.parquet`);
   rmSync(output);
-  return { ours: { seconds, bytes }, rivals: rivals('write', `${data}.arrow`, threads, output), target };
+  return { ours: { seconds, bytes }, rivals: rivals('write', `${data}.arrow`, threads, output, copies), target };
 }
 
 function* bothWays(run, name, target) {

@@ -4,7 +4,7 @@ import { rm, stat } from 'node:fs/promises';
 import { createWriter, openFile } from 'skep';
 import { bestSeconds, collect, drain, report } from './timing.js';
 
-const { input, output, threads, readOptions, writeOptions, schemaFrom } = JSON.parse(process.argv[3]);
+const { input, output, threads, readOptions, writeOptions, schemaFrom, copies = 1 } = JSON.parse(process.argv[3]);
 const schema = schemaFrom && (await openFile(schemaFrom)).schema;
 const open = () => openFile(input, { schema, ...readOptions });
 
@@ -32,7 +32,7 @@ const actions = {
   async readRows() {
     report({ seconds: await bestSeconds(async () => (await open()).scan({ threads }).toArray(), 2) });
   },
-  write: () => timeWriting(collect),
+  write: () => timeWriting(async (scan) => new Array(copies).fill(await collect(scan)).flat()),
   writeRows: () => timeWriting((scan) => scan.toArray()),
   convert: () => timeWriting((scan) => scan),
   /** Not timed: it lets another program check what skep read. */
