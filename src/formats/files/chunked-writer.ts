@@ -1,7 +1,7 @@
 import { Batch } from '../batch/batch.ts';
 import { expandedBytesOf } from '../encode/expanded-bytes.ts';
 import { type Job, runHere } from '../workers/job.ts';
-import { threadCount, worthThreads } from '../workers/pool.ts';
+import { runInPool, threadCount, worthThreads } from '../workers/pool.ts';
 import { type HasArena, rowsToShareAtOnce, SharedCopies } from '../workers/shared-copies.ts';
 import type { FormatWriter } from './format.ts';
 
@@ -17,10 +17,15 @@ export interface ChunkEncoding<Encoded> {
   readonly chunkRows?: number;
   /** Text is written out in each row, so a dictionary-coded column counts at its full size. */
   readonly expandsDictionaries?: boolean;
+  /**
+   * For an output that is a plain object with an `arena`. The arrays in that may then come in shared memory, which is
+   * quicker, and last only until `append` resolves.
+   */
+  readonly borrowsOutput?: Encoded extends HasArena ? boolean : never;
   readonly threads?: number;
   /** The job that encodes one chunk. It owns the batches. Unless `threads` is 1, its output must not lie in their memory. */
   encode(batches: Batch[], bytes: number): Job<Encoded>;
-  /** Writes a chunk to the file. Called for one at a time, in order. Bytes in shared memory last only for the call. */
+  /** Writes a chunk to the file. Called for one at a time, in order. */
   append(encoded: Encoded): Promise<void>;
   /** Writes what follows the last chunk. */
   finish(): Promise<void>;
@@ -40,7 +45,7 @@ function isCompact({ arena, byteLength }: Batch): boolean {
 }
 
 /** The writer of any format whose chunks can be encoded apart: it gathers rows and encodes chunks side by side. */
-export class ChunkedWriter<Encoded extends HasArena> implements FormatWriter {
+export class ChunkedWriter<Encoded> implements FormatWriter {
   readonly #encoding: ChunkEncoding<Encoded>;
   /** In file order. */
   readonly #running: RunningChunk<Encoded>[] = [];
@@ -145,10 +150,15 @@ export class ChunkedWriter<Encoded extends HasArena> implements FormatWriter {
     const inPool = (!isLast || this.#running.length > 0) && worthThreads(this.#bytesSoFar, this.#encoding);
     const threads = inPool ? threadCount(this.#encoding) : 0;
     while (inPool && this.#busyJobs().length >= threads) await Promise.race(this.#busyJobs());
-    this.#track(inPool ? copies.runInPool(work, this.#encoding) : runHere(work), bytes, copies);
+    this.#track(inPool ? this.#runInPool(work, copies) : runHere(work), bytes, copies);
     // A thread that has ended its chunk gets the next before that one is written.
     const isOldestDue = (): boolean => this.#running.length > 2 * threads || !this.#running[0].busy;
     while (this.#running.length > 0 && isOldestDue()) await this.#appendOldest();
+  }
+
+  #runInPool(work: Job<Encoded>, copies: SharedCopies): Promise<Encoded> {
+    if (!this.#encoding.borrowsOutput) return runInPool(work, this.#encoding);
+    return copies.runInPool(work as Job<Encoded & HasArena>, this.#encoding);
   }
 
   #busyJobs(): Promise<void>[] {
@@ -159,6 +169,7 @@ export class ChunkedWriter<Encoded extends HasArena> implements FormatWriter {
     // A failure surfaces when the chunk's turn comes.
     const end = (): void => {
       chunk.busy = undefined;
+      if (!this.#encoding.borrowsOutput) copies.release();
     };
     const chunk: RunningChunk<Encoded> = { encoded, bytes, copies, busy: encoded.then(end, end) };
     this.#running.push(chunk);

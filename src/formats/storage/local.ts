@@ -127,6 +127,7 @@ function createOutput(path: string): OutputFile {
   let earlySyncs = Promise.resolve();
   return {
     name: path,
+    takesSharedMemory: true,
     write: (chunks) => run(() => writeAll(file, chunks)),
     startSync() {
       earlySyncs = earlySyncs.then(() => fsyncLater(file.number));

@@ -25,6 +25,7 @@ export async function createStaged(
   });
   return {
     name: path,
+    takesSharedMemory: staged.takesSharedMemory,
     write: (chunks) => staged.write(chunks),
     async close(options) {
       const replaces = await checkTarget(storage, path, overwrite);

@@ -17,6 +17,8 @@ export interface InputFile {
 /** A new file, written from start to end. */
 export interface OutputFile {
   readonly name: string;
+  /** Set if the chunks may lie in shared memory, which many of Node's web APIs refuse. */
+  readonly takesSharedMemory?: boolean;
   /** Appends the chunks. One call at a time; the caller may reuse them once it resolves. */
   write(chunks: readonly Uint8Array[]): Promise<void>;
   /** Starts moving what was written to the disk, so that a `sync` at the close has little left to do. */

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { Arena } from '../../../src/formats/batch/arena.ts';
 import { columnFromScalars, compareScalars, scalarAt } from '../../../src/formats/batch/scalar.ts';
 import { takeColumn } from '../../../src/formats/batch/take.ts';
-import { BINARY } from '../../../src/formats/batch/types.ts';
+import { BINARY, DOUBLE, FLOAT } from '../../../src/formats/batch/types.ts';
 import { bytesBounds, codedBounds, fixedBounds } from '../../../src/formats/encode/bounds.ts';
 import { gatherBytes, gatherFixed, gatherValidity } from '../../../src/formats/encode/dense.ts';
 import { DictionaryBuilder } from '../../../src/formats/encode/dictionary.ts';
@@ -58,7 +58,20 @@ test('the bounds of fixed-width values are those of the rows that are not null',
   fc.assert(property);
 });
 
-test('so are the bounds of byte strings', () => {
+test.each([FLOAT, DOUBLE])('$kind bounds leave NaN out, and put -0 before 0', (type) => {
+  const special = fc.constantFrom(0, -0, 1.5, -2, Number.NaN, -Number.NaN, Infinity, -Infinity);
+  const property = fc.property(fc.array(special, { minLength: 1, maxLength: 9 }), (values) =>
+    withScratch((scratch) => {
+      const numbers = values.filter((value) => !Number.isNaN(value));
+      const [min, max] = [Math.min, Math.max].map((pick) => (numbers.length > 0 ? pick(...numbers) : Number.NaN));
+      const address = scratch.copyIn(columnFromScalars(type, values).values);
+      expect(fixedBounds(type, address, values.length)).toEqual({ min, max, hasNaN: numbers.length < values.length });
+    }),
+  );
+  fc.assert(property, { numRuns: 500 });
+});
+
+test('the bounds of byte strings are those of the rows that are not null', () => {
   const property = fc.property(byteSpans, (spans) =>
     withScratch((scratch) => {
       expect(bytesBounds(gatherBytes(spans, gatherValidity(spans, scratch), scratch))).toEqual(

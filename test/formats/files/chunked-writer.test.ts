@@ -5,6 +5,7 @@ import { Batch } from '../../../src/formats/batch/batch.ts';
 import { bytesColumn, fixedColumn } from '../../../src/formats/batch/column.ts';
 import { INT, STRING } from '../../../src/formats/batch/types.ts';
 import { ChunkedWriter } from '../../../src/formats/files/chunked-writer.ts';
+import { createWriter } from '../../../src/formats/files/create-writer.ts';
 import { job } from '../../../src/formats/workers/job.ts';
 import { SharedCopies } from '../../../src/formats/workers/shared-copies.ts';
 import { FORMATS, readBatches, writeBytes } from '../../support/formats.ts';
@@ -40,6 +41,32 @@ describe.each(Object.entries(FORMATS))('%s', (_name, { options }) => {
     const rows = (await readBatches(await writeBytes(refilled(rounds), all), all)).flatMap((batch) => batch.toRows());
     const isRight = ({ n, text }, row) => n === Math.floor(row / ROWS) && text === letterOf(n).repeat(TEXT_BYTES);
     expect([rows.length, rows.every(isRight)]).toEqual([rounds * ROWS, true]);
+  });
+});
+
+describe.each([
+  ['orc', { stripeSizeBytes: 1 << 20 }],
+  ['parquet', { rowGroupBytes: 1 << 20 }],
+])('%s in small chunks on threads', (format, options) => {
+  async function writeTo(target) {
+    const writer = await createWriter(target, { ...options, format, schema, threads: 2 });
+    await writer.write(refilled(40));
+    await writer.close();
+  }
+
+  test('comes out the same through shared memory, which only an output that takes it is given', async () => {
+    const received = { plain: [], shared: [] };
+    const sawShared = {};
+    for (const [name, chunks] of Object.entries(received)) {
+      const write = async (pieces) => {
+        sawShared[name] ||= pieces.some(({ buffer }) => buffer instanceof SharedArrayBuffer);
+        await setImmediate();
+        chunks.push(Buffer.concat(pieces));
+      };
+      await writeTo({ name, takesSharedMemory: name === 'shared', write, close: async () => {} });
+    }
+    expect(sawShared).toEqual({ plain: false, shared: true });
+    expect(Buffer.compare(Buffer.concat(received.shared), Buffer.concat(received.plain))).toBe(0);
   });
 });
 

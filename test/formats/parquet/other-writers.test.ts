@@ -1,4 +1,5 @@
 import { gzipSync } from 'node:zlib';
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { formatSchema } from '../../../src/formats/batch/type-text.ts';
 import { loadCodec } from '../../../src/formats/compression/codecs.ts';
@@ -288,5 +289,51 @@ describe('pages', () => {
     );
     expect((await readColumn(file, { limit: 5000 })).join()).toBe(range(5000).join());
     expect(await readColumn(file, { offset: 32_999 })).toEqual([32_999]);
+  });
+});
+
+describe('levels of one bit', () => {
+  const varint = (number) => (number < 0x80 ? [number] : [(number & 0x7f) | 0x80, ...varint(number >>> 7)]);
+  const repeated = fc.tuple(fc.nat(1), fc.oneof(fc.nat(70), fc.nat(900))).map(([bit, length]) => ({
+    stored: [...varint(2 * length), bit],
+    bits: range(length, () => bit),
+  }));
+  const packed = fc.uint8Array({ minLength: 1, maxLength: 70, size: 'small' }).map((groups) => ({
+    stored: [...varint(2 * groups.length + 1), ...groups],
+    bits: range(8 * groups.length, (at) => (groups[at >> 3] >> (at & 7)) & 1),
+  }));
+  const fileOfPages = (pages) =>
+    fileOf({
+      schema: [OPTIONAL],
+      numRows: pages.reduce((sum, { count }) => sum + count, 0),
+      chunks: [{ pages: pages.map(({ count, body }) => dataPage(count, body)) }],
+    });
+
+  test('come in runs of any length, which pages and batches cut anywhere', () => {
+    const pageOfRuns = fc.tuple(
+      fc.array(fc.oneof(repeated, packed), { minLength: 1, maxLength: 60, size: 'max' }),
+      fc.nat(7),
+    );
+    return fc.assert(
+      fc.asyncProperty(fc.array(pageOfRuns, { minLength: 1, maxLength: 3 }), async (given) => {
+        const expected = [];
+        const pages = given.map(([list, padding]) => {
+          const bits = list.flatMap((run) => run.bits).slice(0, -padding || undefined);
+          const values = bits.map((bit, at) => (bit ? expected.length + at : null));
+          expected.push(...values);
+          const stored = prefixed(...list.map((run) => run.stored));
+          return { count: bits.length, body: bytes(stored, int32s(...values.filter((value) => value !== null))) };
+        });
+        const rows = await read(fileOfPages(pages));
+        expect(rows.flat()).toEqual(expected);
+        expect((await read(fileOfPages(pages), { offset: 13 })).flat()).toEqual(expected.slice(13));
+      }),
+      { numRuns: 60 },
+    );
+  });
+
+  test('are damaged if a run repeats a 2', async () => {
+    const body = bytes(prefixed([4, 2], runs(...range(20, () => 0))), int32s(1, 2));
+    await expect(read(fileOfPages([{ count: 22, body }]))).rejects.toThrow('levels of a page are damaged');
   });
 });

@@ -81,6 +81,17 @@ describe('what is written reads back exactly', () => {
     }
   });
 
+  test('for integers whose deltas stop being smaller', async () => {
+    const numbers = range(15_000, (index) => (index < 5000 ? BigInt(index) : scrambled(index)));
+    const file = await write(batchOf('a BIGINT', numbers), { pageRows: 5000, dictionary: false });
+    const [{ pageCounts }] = await chunksOf(file);
+    expect(pageCounts.map(({ encoding, count }) => `${count} ${encoding}`)).toEqual([
+      '1 DELTA_BINARY_PACKED',
+      '2 PLAIN',
+    ]);
+    expect(await readColumn(file)).toEqual(numbers);
+  });
+
   test('on several threads', async () => {
     const path = join(tempFolder(), 'large.parquet');
     const batch = batchOf(

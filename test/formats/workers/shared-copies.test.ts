@@ -7,7 +7,7 @@ import { job } from '../../../src/formats/workers/job.ts';
 import { runInPool } from '../../../src/formats/workers/pool.ts';
 import { SharedCopies } from '../../../src/formats/workers/shared-copies.ts';
 import { arbitraryBatch, arbitrarySchema, scalarRows } from '../../../src/testing/index.ts';
-import { echo, url } from './tasks.ts';
+import { doubled, echo, url } from './tasks.ts';
 
 const numbers = (length, value) =>
   new Batch({ fields: [{ name: 'n', type: INT }] }, [fixedColumn(INT, new Int32Array(length).fill(value))]);
@@ -38,4 +38,18 @@ test('shared memory is bounded and used again, and what finds no room is still c
   copies.release();
   expect(isShared(copies.copy(numbers(1 << 20, 1)))).toBe(true);
   copies.release();
+});
+
+test("a job's output replaces its input, as far as there is room, and is safe until the release", async () => {
+  const copies = new SharedCopies();
+  const batch = copies.copy(numbers(700_000, 21));
+  const work = job(url, doubled, { batch, times: 3 }, { bytes: 0 });
+  const { inner, kept } = await copies.runInPool(work, { threads: 2 });
+  const others = new SharedCopies();
+  others.copy(numbers(1 << 20, -1));
+  const arrays = [...inner.copies, kept];
+  expect(arrays.map(({ buffer }) => buffer instanceof SharedArrayBuffer)).toEqual([true, true, false, false]);
+  expect(arrays.map((array) => array.filter((value) => value === 42).length)).toEqual(arrays.map(() => 700_000));
+  copies.release();
+  others.release();
 });

@@ -39,3 +39,12 @@ export async function squeezed({ codec, text }) {
   const { compress, decompress } = await loadCodec(codec);
   return { text: Buffer.from(decompress(compress(Buffer.from(text)), text.length)).toString(), threadId };
 }
+
+/** Its output holds the batch's numbers, doubled, so many times. One copy is not in the arena. */
+export function doubled({ batch, times }) {
+  const arena = new Arena();
+  const numbers = batch.columns[0].values.map((value) => 2 * value);
+  const copies = Array.from({ length: times }, () => arena.int32(numbers.length));
+  for (const copy of copies) copy.set(numbers);
+  return { arena, inner: { copies }, kept: numbers };
+}

@@ -36,7 +36,8 @@ export class OrcWriter implements FormatWriter {
     this.settings = settings;
     this.#output = output;
     this.#metadata = options.metadata ?? {};
-    this.#rows = new ChunkedWriter({
+    this.#rows = new ChunkedWriter<EncodedStripe>({
+      borrowsOutput: output.takesSharedMemory,
       chunkBytes: settings.stripeSizeBytes,
       chunkRows: settings.stripeRows,
       threads: options.threads,

@@ -5,7 +5,7 @@ import type { OutputFile } from '../../storage/storage.ts';
 import { type FileMetadata, KEYS } from '../metadata.ts';
 import type { ParquetOptions } from '../options.ts';
 import { FileLayout } from './file-layout.ts';
-import { rowGroupJob } from './row-group.ts';
+import { type EncodedRowGroup, rowGroupJob } from './row-group.ts';
 import { type Layout, layoutOf } from './schema.ts';
 import { settingsOf } from './settings.ts';
 import { chooseTimestamps } from './timestamps.ts';
@@ -48,7 +48,8 @@ export function createParquetWriter(output: OutputFile, options: ParquetOptions 
   const wideBytes = Math.min(emptyLayout.leaves.length * LEAST_CHUNK_BYTES, MOST_ROW_GROUP_BYTES);
   const file = new FileLayout(output);
 
-  return new ChunkedWriter({
+  return new ChunkedWriter<EncodedRowGroup>({
+    borrowsOutput: output.takesSharedMemory,
     chunkBytes: settings.rowGroupBytes ?? Math.max(USUAL_ROW_GROUP_BYTES, wideBytes),
     chunkRows: settings.rowGroupRows,
     threads: options.threads,
