@@ -30,3 +30,19 @@ test('a union has each row once, in order, and its groups share them out', () =>
   });
   fc.assert(property, { seed: 1 });
 });
+
+test('key columns give the same set as single rows, and tell whether a row came twice', () => {
+  const longs = (values) => new Int32Array(BigInt64Array.from(values, BigInt).buffer);
+  const near = (...starts) => fc.tuple(fc.constantFrom(...starts), fc.nat(3)).map(([start, more]) => start + more);
+  const key = fc.tuple(fc.constantFrom(1, 1, 2, 2 ** 32 + 1), fc.nat(1), near(0, 30, 4094, 2 ** 31, 2 ** 32));
+  const property = fc.property(fc.array(key, { minLength: 1, maxLength: 25 }), fc.nat(25), (rows, cut) => {
+    const [writes, fields, ids] = [0, 1, 2].map((part) => rows.map((row) => row[part]));
+    const columns = [longs(writes), Int32Array.from(fields), longs(ids)];
+    const builder = new RowSetBuilder();
+    const middle = Math.min(cut, rows.length);
+    const areNew = [builder.addKeys(columns, 0, middle), builder.addKeys(columns, middle, rows.length)];
+    expect(listed(builder.build())).toEqual(distinct(rows));
+    expect(areNew.every(Boolean)).toBe(distinct(rows).length === rows.length);
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});

@@ -71,11 +71,13 @@ answer([examine(path) for path in sys.argv[1:]])`,
   test("read skep's nanoseconds and large pages, and DuckDB uses its bloom filters", async () => {
     const rows = 40_000;
     const batch = batchOf(
-      'id BIGINT, name STRING, noise DOUBLE, at TIMESTAMP',
+      'id BIGINT, name STRING, noise DOUBLE, at TIMESTAMP, scattered BIGINT',
       range(rows, (index) => BigInt(2 * index)),
       range(rows, (index) => utf8('name '.repeat(index % 20) + 2 * index)),
       range(rows, Math.random),
       range(rows, (index) => BigInt(index) ** 4n - 10n ** 18n),
+      // Deltas pay only in its first pages.
+      range(rows, (index) => (index < 10_000 ? BigInt(index) : BigInt.asIntN(64, BigInt(index) ** 31n / 7n))),
     );
     const path = await saved(join(tempFolder(), 'large.parquet'), batch, {
       pageRows: 5000,
