@@ -230,6 +230,8 @@ describe('ordinary tables', () => {
       'n=-0/s=c',
       'n=+0.9/s=c',
       'n=10/s=c',
+      'n=\t0/s=c',
+      'n=\u0001.5 /s=c',
     ];
     const location = folderWith(Object.fromEntries(folders.map((folder, id) => [`${folder}/a`, `${id}\n`])));
     const { table } = await stock({
@@ -241,10 +243,10 @@ describe('ordinary tables', () => {
     });
     await table.repairPartitions();
     const isAB = call('=', [column('s', STRING), literal(STRING, Buffer.from('a_b'))]);
-    const found = async (where) => (await table.scan({ where }).toArray()).map(({ id }) => id).sort();
+    const found = async (where) => (await table.scan({ where }).toArray()).map(({ id }) => id).sort((a, b) => a - b);
     expect(await found(call('and', [is('n', 7), isAB]))).toEqual([0, 1, 2, 3]);
     expect(await found(isAB)).toEqual([0, 1, 2, 3, 4]);
-    expect(await found(is('n', 0))).toEqual([6, 7, 8, 9]);
+    expect(await found(is('n', 0))).toEqual([6, 7, 8, 9, 11, 12]);
     const isLong = call('=', [column('s', STRING), literal(STRING, Buffer.alloc(60_000, 'a'))]);
     expect(await found(isLong)).toEqual([]);
   });

@@ -87,8 +87,8 @@ export function decidedByPartition(keys: readonly Field[], condition: Expression
   return paths.length > 0 && paths.every(([name]) => findField(keys, name) >= 0) && !isVolatile(condition);
 }
 
-/** The ways in which a value of zero can begin, as in `00`, `-0` and `.5`. */
-const STARTS_OF_ZERO = ['=0', '=+', '=-', '=.', '= '];
+/** A fraction is cut off, so `.5` spells zero too. */
+const TEXTS_OF_ZERO = ['0', '.'];
 
 /**
  * Texts of which each unescaped spelling of a key's value has one, as `007` and `+7.0` have `7`. They are short, since
@@ -96,7 +96,7 @@ const STARTS_OF_ZERO = ['=0', '=+', '=-', '=.', '= '];
  */
 function textsOfSpellings({ type }: Field, value: Scalar | null): string[] | undefined {
   if (value === null) return undefined;
-  if (isInteger(type)) return /[1-9]\d*/.exec(String(value))?.slice() ?? STARTS_OF_ZERO;
+  if (isInteger(type)) return /[1-9]\d*/.exec(String(value))?.slice() ?? TEXTS_OF_ZERO;
   return type.kind === 'string'
     ? /[\w.-]{1,256}/.exec(asBuffer(value as Uint8Array).toString('latin1'))?.slice()
     : undefined;
