@@ -55,6 +55,7 @@ export class ChunkedWriter<Encoded> implements FormatWriter {
   #bytes = 0;
   #rows = 0;
   #bytesSoFar = 0;
+  #isAborted = false;
 
   constructor(encoding: ChunkEncoding<Encoded>) {
     this.#encoding = encoding;
@@ -97,6 +98,7 @@ export class ChunkedWriter<Encoded> implements FormatWriter {
   }
 
   async abort(): Promise<void> {
+    this.#isAborted = true;
     for (const batch of this.#takeHeld()) batch.release();
     this.#copies.release();
     for (const { busy, copies } of this.#running.splice(0)) {
@@ -169,7 +171,7 @@ export class ChunkedWriter<Encoded> implements FormatWriter {
     // A failure surfaces when the chunk's turn comes.
     const end = (): void => {
       chunk.busy = undefined;
-      if (!this.#encoding.borrowsOutput) copies.release();
+      if (this.#isAborted || !this.#encoding.borrowsOutput) copies.release();
     };
     const chunk: RunningChunk<Encoded> = { encoded, bytes, copies, busy: encoded.then(end, end) };
     this.#running.push(chunk);

@@ -125,9 +125,8 @@ function createOutput(path: string): OutputFile {
   };
   // Linux reports a failed write to the disk only once, so the failure is kept for the close.
   let earlySyncs = Promise.resolve();
-  return {
+  const output: OutputFile = {
     name: path,
-    takesSharedMemory: true,
     write: (chunks) => run(() => writeAll(file, chunks)),
     startSync() {
       earlySyncs = earlySyncs.then(() => fsyncLater(file.number));
@@ -140,6 +139,8 @@ function createOutput(path: string): OutputFile {
       await rm(path, { force: true }).catch(() => {});
     },
   };
+  // Not enumerable, so that a wrapper which spreads this object around its own `write` does not claim it too.
+  return Object.defineProperty(output, 'takesSharedMemory', { value: true });
 }
 
 async function statEntry(path: string): Promise<Entry | undefined> {

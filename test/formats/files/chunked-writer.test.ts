@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { Arena } from '../../../src/formats/batch/arena.ts';
@@ -6,8 +7,11 @@ import { bytesColumn, fixedColumn } from '../../../src/formats/batch/column.ts';
 import { INT, STRING } from '../../../src/formats/batch/types.ts';
 import { ChunkedWriter } from '../../../src/formats/files/chunked-writer.ts';
 import { createWriter } from '../../../src/formats/files/create-writer.ts';
+import { openFile } from '../../../src/formats/files/open-file.ts';
+import { localStorage } from '../../../src/formats/storage/local.ts';
 import { job } from '../../../src/formats/workers/job.ts';
 import { SharedCopies } from '../../../src/formats/workers/shared-copies.ts';
+import { tempFolder } from '../../support/folders.ts';
 import { FORMATS, readBatches, writeBytes } from '../../support/formats.ts';
 import { echo, url, wait } from '../workers/tasks.ts';
 
@@ -68,6 +72,19 @@ describe.each([
     expect(sawShared).toEqual({ plain: false, shared: true });
     expect(Buffer.compare(Buffer.concat(received.shared), Buffer.concat(received.plain))).toBe(0);
   });
+
+  test('can be given to a web API by a wrapper that spreads a local file', async () => {
+    const path = join(tempFolder(), 'wrapped');
+    const file = await localStorage().create(path);
+    let digests = 0;
+    async function write(pieces) {
+      digests += (await Promise.all(pieces.map((piece) => crypto.subtle.digest('SHA-1', piece)))).length;
+      await file.write(pieces);
+    }
+    await writeTo({ ...file, write });
+    expect([file.takesSharedMemory, digests > 0]).toEqual([true, true]);
+    expect((await openFile(path)).numRows).toBe(40 * ROWS);
+  });
 });
 
 test('a few rows do not keep the memory of the many that a filter read', async () => {
@@ -90,7 +107,7 @@ test('a few rows do not keep the memory of the many that a filter read', async (
   expect(heldBytes).toBeLessThan(1 << 16);
 });
 
-test('an abort leaves the rows of a chunk that waits for a thread as they are', async () => {
+test('an abort leaves the rows of a chunk that waits for a thread as they are, and then frees them', async () => {
   const numbers = (value) =>
     new Batch({ fields: [schema.fields[0]] }, [fixedColumn(INT, new Int32Array(1 << 20).fill(value))]);
   let open = () => {};
@@ -99,6 +116,7 @@ test('an abort leaves the rows of a chunk that waits for a thread as they are', 
   });
   const chunks = [];
   const writer = new ChunkedWriter({
+    borrowsOutput: true,
     chunkBytes: 4 << 20,
     threads: 2,
     encode(batches) {
@@ -117,5 +135,8 @@ test('an abort leaves the rows of a chunk that waits for a thread as they are', 
   expect([chunks[3].buffer instanceof SharedArrayBuffer, chunks[3][0]]).toEqual([true, 4]);
   open();
   await Promise.all([waiting, aborted]);
+  await setImmediate();
+  const reused = [1, 2, 3, 4, 5].map((value) => others.copy(numbers(value)).columns[0].values.buffer);
+  expect(reused.includes(chunks[3].buffer)).toBe(true);
   others.release();
 });
