@@ -16,7 +16,7 @@ const SYNC_EVERY_BYTES = 4 << 20;
 /** Measures and sums the bytes on their way to the file. */
 export class SummedOutput implements OutputFile {
   readonly name: string;
-  readonly takesSharedMemory: boolean | undefined;
+  readonly takesSharedMemory: boolean;
   readonly place: FilePlace;
   readonly sum = new RunningChecksum();
   readonly #file: OutputFile;
@@ -24,7 +24,7 @@ export class SummedOutput implements OutputFile {
 
   constructor(file: OutputFile, place: FilePlace) {
     this.name = file.name;
-    this.takesSharedMemory = file.takesSharedMemory;
+    this.takesSharedMemory = file.takesSharedMemory ?? false;
     this.place = place;
     this.#file = file;
   }
