@@ -1,4 +1,4 @@
-// The least that some workloads can take: one part of each, done bare, on one thread.
+// The least that some workloads can take: one part of each, done bare.
 
 import { once } from 'node:events';
 import * as fs from 'node:fs';
@@ -10,6 +10,8 @@ import { rowsOf } from './suites/files.js';
 import { bestSeconds } from './workloads/timing.js';
 
 const COMMITS = 500;
+const PARTITIONS = 10_000;
+const PARTITIONS_AT_ONCE = 16;
 /** About the size of an ORC file with 100 rows of `lineitem`. */
 const SMALL_FILE = Buffer.alloc(6 << 10);
 const PIECE = Buffer.alloc(1 << 20);
@@ -83,16 +85,40 @@ function* diskFloors(path, folder) {
   yield ['Read those files', () => deltas.map((delta) => fs.readFileSync(join(delta, 'rows')))];
 }
 
+/** A delta with two files in each partition's folder, and a sync of all four. */
+async function fillPartitions(table) {
+  const indexes = Array(PARTITIONS).keys();
+  const fillInTurn = async () => {
+    for (const index of indexes) {
+      const partition = join(table, `partition-${index}`);
+      const delta = join(partition, 'delta');
+      await fs.promises.mkdir(delta, { recursive: true });
+      for (const name of ['rows', 'version'])
+        await fs.promises.writeFile(join(delta, name), SMALL_FILE, { flush: true });
+      for (const folder of [delta, partition]) {
+        const handle = await fs.promises.open(folder);
+        await handle.sync();
+        await handle.close();
+      }
+    }
+  };
+  await Promise.all(Array.from({ length: PARTITIONS_AT_ONCE }, fillInTurn));
+}
+
 async function* bareWork({ cache, rows, folder }) {
   const parquet = (name) => `${dataset(cache, name, rowsOf(name, rows))}.parquet`;
   for (const name of ['lineitem', 'events', 'wide', 'long-text']) yield* snappyFloors(name, parquet(name));
   yield* diskFloors(parquet('random'), folder);
+  yield [
+    `The folders, files and syncs of ${PARTITIONS.toLocaleString('en-US')} partitions, ${PARTITIONS_AT_ONCE} at once`,
+    () => fillPartitions(fs.mkdtempSync(join(folder, 'table-'))),
+  ];
   yield ['Start a thread that does nothing', () => once(new Worker('', { eval: true }), 'exit')];
 }
 
 /** Gives a Markdown table. */
 export async function floors(run) {
-  const lines = ['| Bare work, on one thread | Seconds |', '| --- | --: |'];
+  const lines = ['| Bare work | Seconds |', '| --- | --: |'];
   for await (const [name, work] of bareWork(run)) lines.push(`| ${name} | ${digits(await bestSeconds(work, 3))} |`);
   return lines.join('\n');
 }

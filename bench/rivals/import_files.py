@@ -2,7 +2,7 @@
 import os, sys
 import pyarrow.csv as csv, pyarrow.parquet as pq
 from deltalake import write_deltalake
-from timing import timed
+from timing import exit_at_once, timed
 
 path, schema, folder = sys.argv[1], pq.read_schema(sys.argv[2]), sys.argv[3]
 
@@ -15,3 +15,4 @@ def read():
 
 
 timed("delta-rs", lambda: write_deltalake(f"{folder}/delta-{os.path.basename(path)}", read(), engine="rust"), 1)
+exit_at_once()

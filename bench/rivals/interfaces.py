@@ -1,6 +1,6 @@
 """Times delta-rs on the steps of workloads/interfaces.js: interfaces.py LINEITEM.parquet FOLDER OBJECT_ROWS."""
 import subprocess, sys
-from timing import timed
+from timing import exit_at_once, timed
 
 MOST_UPDATED_ROWS = 10_000_000
 IMPORTS = "import pyarrow.parquet as pq; from deltalake import DeltaTable, write_deltalake"
@@ -25,3 +25,4 @@ timed("delta-rs", lambda: DeltaTable(path).to_pyarrow_table(), 3, step="scan")
 timed("delta-rs", lambda: DeltaTable(path).to_pyarrow_dataset().head(int(sys.argv[3])).to_pylist(), 2, step="scan, row objects")
 if "update" in WORK:
     timed("delta-rs", lambda: exec(WORK["update"]), 1, step="update")
+exit_at_once()

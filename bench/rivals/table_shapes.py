@@ -1,8 +1,8 @@
 """Times delta-rs on a table of one awkward shape: table_shapes.py SHAPE LINEITEM.parquet FOLDER DELTAS."""
-import os, sys
+import sys
 import pyarrow as pa, pyarrow.parquet as pq
 from deltalake import DeltaTable, write_deltalake
-from timing import timed
+from timing import exit_at_once, timed
 
 shape, rows, path = sys.argv[1], pq.read_table(sys.argv[2]), f"{sys.argv[3]}/delta-{sys.argv[1]}"
 step = lambda name, work, runs=1: timed("delta-rs", work, runs, step=name)
@@ -23,5 +23,4 @@ else:
 step("scan", lambda: DeltaTable(path).to_pyarrow_table(), 2)
 if shape == "deltas":
     step("compact", lambda: DeltaTable(path).optimize.compact())
-# delta-rs can abort while Python shuts down.
-os._exit(0)
+exit_at_once()

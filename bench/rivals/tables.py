@@ -5,7 +5,7 @@ delta-rs does not sync its files to disk, and it rewrites every file that a chan
 import sys
 import pyarrow as pa, pyarrow.parquet as pq
 from deltalake import DeltaTable, write_deltalake
-from timing import timed
+from timing import exit_at_once, timed
 
 rows = pq.read_table(sys.argv[1])
 big, appended, small = (f"{sys.argv[2]}/delta-{name}" for name in ("big", "appended", "small"))
@@ -29,3 +29,4 @@ write_deltalake(small, rows.slice(0, 100), engine="rust")
 table = DeltaTable(small)
 step("commits", lambda: [write_deltalake(table, rows.slice(i * 100 % len(rows), 100), mode="append", engine="rust") for i in range(500)])
 step("compact commits", lambda: DeltaTable(small).optimize.compact())
+exit_at_once()

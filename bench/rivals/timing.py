@@ -1,5 +1,5 @@
 """How every rival reports: one JSON line for each thing timed."""
-import json, time
+import json, os, time
 
 
 def timed(rival, work, runs=5, size=None, **labels):
@@ -9,6 +9,11 @@ def timed(rival, work, runs=5, size=None, **labels):
         work()
         best = min(best, time.perf_counter() - start)
     print(json.dumps({"rival": rival, "seconds": best, "bytes": size and size(), **labels}), flush=True)
+
+
+def exit_at_once():
+    """delta-rs can abort while Python shuts down."""
+    os._exit(0)
 
 
 def drain(items):
