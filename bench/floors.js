@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
+import { localStorage } from 'skep';
 import { dataset } from './processes.js';
 import { digits } from './report.js';
 import { rowsOf } from './suites/files.js';
@@ -11,17 +12,20 @@ import { bestSeconds } from './workloads/timing.js';
 
 const COMMITS = 500;
 const PARTITIONS = 10_000;
-const PARTITIONS_AT_ONCE = 16;
 /** About the size of an ORC file with 100 rows of `lineitem`. */
 const SMALL_FILE = Buffer.alloc(6 << 10);
 const PIECE = Buffer.alloc(1 << 20);
 
+/** For what the package does not export. */
+async function importSource(path) {
+  await import('../scripts/load-typescript.js');
+  return import(`../src/${path}`);
+}
+
 /** The bodies of a Parquet file's pages, as stored. */
 async function storedPages(path) {
-  await import('../scripts/load-typescript.js');
-  const { PageStream } = await import('../src/formats/parquet/read/page-stream.ts');
-  const { chunkOffset, readFooter } = await import('../src/formats/parquet/read/footer.ts');
-  const { localStorage } = await import('../src/formats/storage/local.ts');
+  const { PageStream } = await importSource('formats/parquet/read/page-stream.ts');
+  const { chunkOffset, readFooter } = await importSource('formats/parquet/read/footer.ts');
   const input = await localStorage().open(path);
   const { footer } = await readFooter(input);
   const pages = [];
@@ -37,7 +41,7 @@ async function storedPages(path) {
 
 async function* snappyFloors(name, path) {
   const stored = await storedPages(path);
-  const { snappyCodec } = await import('../src/formats/compression/snappy.ts');
+  const { snappyCodec } = await importSource('formats/compression/snappy.ts');
   const decompress = (page) => snappyCodec.decompress(page, Number.POSITIVE_INFINITY);
   const plain = stored.map((page) => decompress(page).slice());
   yield [`Decompress the Parquet pages of ${name}`, () => stored.forEach(decompress)];
@@ -86,33 +90,27 @@ function* diskFloors(path, folder) {
 }
 
 /** A delta with two files in each partition's folder, and a sync of all four. */
-async function fillPartitions(table) {
-  const indexes = Array(PARTITIONS).keys();
-  const fillInTurn = async () => {
-    for (const index of indexes) {
-      const partition = join(table, `partition-${index}`);
-      const delta = join(partition, 'delta');
-      await fs.promises.mkdir(delta, { recursive: true });
-      for (const name of ['rows', 'version'])
-        await fs.promises.writeFile(join(delta, name), SMALL_FILE, { flush: true });
-      for (const folder of [delta, partition]) {
-        const handle = await fs.promises.open(folder);
-        await handle.sync();
-        await handle.close();
-      }
-    }
+async function fillPartition(partition) {
+  const delta = join(partition, 'delta');
+  await fs.promises.mkdir(delta, { recursive: true });
+  for (const name of ['rows', 'version']) await fs.promises.writeFile(join(delta, name), SMALL_FILE, { flush: true });
+  for (const folder of [delta, partition]) await localStorage().syncDirectory(folder);
+}
+
+async function partitionFloor(folder) {
+  const { mapConcurrently } = await importSource('formats/workers/concurrency.ts');
+  const fillAll = () => {
+    const table = fs.mkdtempSync(join(folder, 'table-'));
+    return mapConcurrently(Array(PARTITIONS).keys(), (index) => fillPartition(join(table, `partition-${index}`)));
   };
-  await Promise.all(Array.from({ length: PARTITIONS_AT_ONCE }, fillInTurn));
+  return [`The folders, files and syncs of ${PARTITIONS.toLocaleString('en-US')} partitions, several at once`, fillAll];
 }
 
 async function* bareWork({ cache, rows, folder }) {
   const parquet = (name) => `${dataset(cache, name, rowsOf(name, rows))}.parquet`;
   for (const name of ['lineitem', 'events', 'wide', 'long-text']) yield* snappyFloors(name, parquet(name));
   yield* diskFloors(parquet('random'), folder);
-  yield [
-    `The folders, files and syncs of ${PARTITIONS.toLocaleString('en-US')} partitions, ${PARTITIONS_AT_ONCE} at once`,
-    () => fillPartitions(fs.mkdtempSync(join(folder, 'table-'))),
-  ];
+  yield partitionFloor(folder);
   yield ['Start a thread that does nothing', () => once(new Worker('', { eval: true }), 'exit')];
 }
 
