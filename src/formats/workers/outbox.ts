@@ -3,8 +3,11 @@
 
 import type { Packed, Parcel } from './parcel.ts';
 
-/** How far a stream may run ahead of its consumer. */
-const MOST_AHEAD_BYTES = 80 << 20;
+/**
+ * How far a stream may run ahead of its consumer. A longer lead reads a little faster, but behind a slow consumer it
+ * makes threads drop slabs and allocate them again, which fragments malloc's heap.
+ */
+const MOST_AHEAD_BYTES = 56 << 20;
 /** How much of that is sent before the consumer has come to this stream, and after. */
 const FIRST_SENT_BYTES = 1 << 20;
 const MOST_SENT_BYTES = 24 << 20;

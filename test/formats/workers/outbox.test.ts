@@ -28,7 +28,7 @@ test.each([
   ['the consumer takes an item', (outbox) => outbox.acknowledge(WEIGHT)],
   ['it is cancelled', (outbox) => outbox.cancel()],
 ])('a stream that is far ahead waits until %s', async (_, free) => {
-  const { outbox } = filled(10);
+  const { outbox } = filled(7);
   const room = outbox.room();
   expect(await isSettled(room)).toBe(false);
   free(outbox);
