@@ -69,16 +69,36 @@ function commit(table, delta) {
   writeSynced(join(table, 'log'), SMALL_FILE);
 }
 
-function* diskFloors(path, folder) {
-  const pieces = Math.ceil(fs.statSync(path).size / PIECE.length);
-  const eachPiece = (move) => (file) => Array.from({ length: pieces }, () => move(file, PIECE));
-  yield ['Read the bytes of random', () => withFile(path, 'r', eachPiece(fs.readSync))];
-  const writeAnew = () => {
-    fs.rmSync(join(folder, 'bytes'), { force: true });
-    withFile(join(folder, 'bytes'), 'w', eachPiece(fs.writeSync));
-  };
-  yield ['Write as many bytes', writeAnew];
+function movePieces(path, flags, bytes, move) {
+  withFile(path, flags, (file) => {
+    for (let left = bytes; left > 0; left -= PIECE.length) move(file, PIECE.subarray(0, left));
+  });
+}
 
+function readFloor(name, path) {
+  const { size } = fs.statSync(path);
+  return [`Read the bytes of ${name}`, () => movePieces(path, 'r', size, fs.readSync)];
+}
+
+function writeFloor(name, path, output) {
+  const { size } = fs.statSync(path);
+  const writeAnew = () => {
+    fs.rmSync(output, { force: true });
+    movePieces(output, 'w', size, fs.writeSync);
+  };
+  return [`Write as many bytes as ${name} has`, writeAnew];
+}
+
+function copyFloor(name, path, output) {
+  const copyAnew = () => {
+    fs.rmSync(output, { force: true });
+    fs.copyFileSync(path, output);
+    withFile(output, 'r', fs.fsyncSync);
+  };
+  return [`Copy ${name}, and sync it`, copyAnew];
+}
+
+function* commitFloors(folder) {
   let deltas;
   const commitAll = () => {
     const table = fs.mkdtempSync(join(folder, 'table-'));
@@ -109,7 +129,14 @@ async function partitionFloor(folder) {
 async function* bareWork({ cache, rows, folder }) {
   const parquet = (name) => `${dataset(cache, name, rowsOf(name, rows))}.parquet`;
   for (const name of ['lineitem', 'events', 'wide', 'long-text']) yield* snappyFloors(name, parquet(name));
-  yield* diskFloors(parquet('random'), folder);
+  const small = `${dataset(cache, 'lineitem', 1000)}.parquet`;
+  const output = join(folder, 'bytes');
+  for (const name of ['random', 'big-decimals']) yield readFloor(name, parquet(name));
+  yield readFloor('1,000 rows', small);
+  yield writeFloor('random', parquet('random'), output);
+  yield writeFloor('a file of 1,000 rows', small, output);
+  yield copyFloor('the ORC file of lineitem', `${dataset(cache, 'lineitem', rows)}.snappy.orc`, output);
+  yield* commitFloors(folder);
   yield partitionFloor(folder);
   yield ['Start a thread that does nothing', () => once(new Worker('', { eval: true }), 'exit')];
 }

@@ -4,6 +4,8 @@ const MiB = 1 << 20;
 
 export const digits = (number) => Number(number.toPrecision(number >= 0.1 ? 3 : 2));
 
+export const mebibytes = (bytes) => Math.round(bytes / MiB);
+
 export const HEADER = `| Work | skep, s | Fastest rival, s | Ratio | Target | Met | Notes |
 | --- | --: | --- | --: | --: | --- | --- |`;
 
@@ -11,7 +13,7 @@ export function tableRow({ name, ours, rivals, target }) {
   const [fastest] = rivals.filter((result) => !result.missing).sort((a, b) => a.seconds - b.seconds);
   const ratio = fastest && fastest.seconds / ours.seconds;
   const notes = [
-    ours.peakBytes && `${Math.round(ours.peakBytes / MiB)} MiB`,
+    ours.peakBytes && `${mebibytes(ours.peakBytes)} MiB`,
     ours.bytes && fastest?.bytes && `size ${Math.round((100 * ours.bytes) / fastest.bytes)}%`,
     ...rivals.map((result) => result.missing && `${result.missing} is missing`),
   ];

@@ -9,11 +9,12 @@ import { floors } from './floors.js';
 import { hasPeer } from './processes.js';
 import { COMPACTION_CHART, publish } from './publish.js';
 import { HEADER, tableRow } from './report.js';
-import { files, rowObjects, untuned } from './suites/files.js';
+import { files, firstReads, rowObjects, untuned } from './suites/files.js';
 import { growth } from './suites/growth.js';
 import { imports } from './suites/import.js';
 import { interfaces } from './suites/interfaces.js';
 import { large } from './suites/large.js';
+import { memory } from './suites/memory.js';
 import { queries, tpch } from './suites/queries.js';
 import { rowFormats } from './suites/row-formats.js';
 import { scale } from './suites/scale.js';
@@ -29,6 +30,7 @@ const SUITES = {
   'row-formats': rowFormats,
   'row-objects': rowObjects,
   untuned,
+  'first-reads': firstReads,
   tables,
   'table-shapes': tableShapes,
   interfaces,
@@ -54,7 +56,7 @@ const { values, positionals } = parseArgs({
     cache: { type: 'string', default: join(homedir(), '.cache/skep-bench') },
   },
 });
-const names = [...Object.keys(SUITES), 'compaction', 'storage', 'floors'];
+const names = [...Object.keys(SUITES), 'compaction', 'storage', 'memory', 'floors'];
 const unknown = positionals.find((name) => !names.includes(name));
 if (unknown) throw new Error(`there is no suite '${unknown}'; there are ${names.join(', ')}`);
 if (values.publish && values.only) throw new Error('only whole suites can be published');
@@ -69,6 +71,7 @@ async function* results(suite) {
   const chart = values.publish ? COMPACTION_CHART : values.chart;
   if (suite === 'compaction') return yield compaction({ threads: run.threads, folder, chart });
   if (suite === 'storage') return yield storage(run);
+  if (suite === 'memory') return yield memory(run);
   if (suite === 'floors') return yield floors(run);
   yield HEADER;
   for (const [name, measure] of SUITES[suite](run)) {

@@ -3,12 +3,12 @@ import json, os, time
 
 
 def timed(rival, work, runs=5, size=None, **labels):
-    best = float("inf")
+    times = []
     for _ in range(runs):
         start = time.perf_counter()
         work()
-        best = min(best, time.perf_counter() - start)
-    print(json.dumps({"rival": rival, "seconds": best, "bytes": size and size(), **labels}), flush=True)
+        times.append(time.perf_counter() - start)
+    print(json.dumps({"rival": rival, "seconds": min(times), "firstSeconds": times[0], "bytes": size and size(), **labels}), flush=True)
 
 
 def exit_at_once():

@@ -81,6 +81,20 @@ export function* untuned(run) {
   }
 }
 
+/** Each contestant's first read in its process, once its library is imported. */
+export function* firstReads(run) {
+  const first = (result) => ({ ...result, seconds: result.firstSeconds });
+  for (const rows of [1000, run.rows]) {
+    for (const [format, extension] of Object.entries({ ORC: 'snappy.orc', Parquet: 'parquet' })) {
+      const measure = () => {
+        const { ours, rivals, target } = reading(run, dataset(run.cache, 'lineitem', rows), extension, run.threads, 1);
+        return { ours: first(ours), rivals: rivals.map(first), target };
+      };
+      yield [`First read of ${format}, ${rows.toLocaleString('en-US')} rows`, measure];
+    }
+  }
+}
+
 export function* rowObjects(run) {
   const input = () => `${dataset(run.cache, 'lineitem', Math.ceil(run.rows / 12))}.parquet`;
   const output = join(run.folder, 'rows.parquet');

@@ -12,7 +12,7 @@ function writingCopies(run, extension, target) {
   return writing(run, data, extension, run.threads, target, { copies: COPIES, expected: copies(run) });
 }
 
-function copies({ cache, rows }) {
+export function copies({ cache, rows }) {
   const source = `${dataset(cache, 'lineitem', rows)}.parquet`;
   return join(generated(cache, `lineitem-${rows}-copies`, 'repeat', source, COPIES), 'lineitem');
 }

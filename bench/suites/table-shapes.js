@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { checkRows, dataset, python, skep } from '../processes.js';
 import { stepByStep } from '../report.js';
 
-export const UPDATED = `SELECT * REPLACE (if(l_partkey % 100 = 0, 'DRONE', l_shipmode) AS l_shipmode) FROM source`;
+const UPDATED = `SELECT * REPLACE (if(l_partkey % 100 = 0, 'DRONE', l_shipmode) AS l_shipmode) FROM source`;
 
 function measure({ cache, rows, folder, threads }, shape, label, deltas, expected) {
   const input = `${dataset(cache, 'lineitem', Math.ceil(rows / 6))}.parquet`;

@@ -1,5 +1,6 @@
 // skep on one file: files.js ACTION JSON
 
+import assert from 'node:assert/strict';
 import { rm, stat } from 'node:fs/promises';
 import { createWriter, openFile } from 'skep';
 import { bestSeconds, collect, drain, report } from './timing.js';
@@ -27,7 +28,9 @@ async function timeWriting(load) {
 
 const actions = {
   async read() {
-    report({ seconds: await bestSeconds(async () => drain((await open()).scan({ threads }))) });
+    const readAll = async () => drain((await open()).scan({ threads }));
+    const firstSeconds = await bestSeconds(readAll, 1);
+    report({ firstSeconds, seconds: Math.min(firstSeconds, await bestSeconds(readAll, 4)) });
   },
   async readRows() {
     report({ seconds: await bestSeconds(async () => (await open()).scan({ threads }).toArray(), 2) });
@@ -35,6 +38,15 @@ const actions = {
   write: () => timeWriting(async (scan) => new Array(copies).fill(await collect(scan)).flat()),
   writeRows: () => timeWriting((scan) => scan.toArray()),
   convert: () => timeWriting((scan) => scan),
+  async roundTrip() {
+    const file = await open();
+    const seconds = await bestSeconds(async () => {
+      await writeAll(file.scan({ threads }), file.schema);
+      const written = await openFile(output, { schema: file.schema, format: writeOptions.format });
+      assert.equal(await drain(written.scan({ threads })), file.numRows);
+    }, 1);
+    report({ seconds });
+  },
   /** Not timed: it lets another program check what skep read. */
   async copy() {
     const file = await open();
